@@ -1,0 +1,65 @@
+"""Nearest neighbours, exact among a few thousand points and approximate beyond."""
+
+import numpy as np
+
+from exempla.arrays import Floats, Ints
+from exempla.cluster.graph import Graph, everyone, graph_of, grouped
+from exempla.cluster.spaces import Space
+from exempla.threads import in_threads
+
+_MOST_EXACT = 4000
+_CELL_SIZE = 256
+_CELLS_PER_POINT = 4
+_MOST_ROWS = 512
+_MOST_GUESTS = 768
+
+
+def neighbours_among(
+    space: Space, points: Ints, count: int, rng: np.random.Generator, *, exact: bool = False
+) -> tuple[Ints, Floats]:
+    """Each point's `count` nearest among `points`, itself included, padded with -1 at infinity."""
+    if exact or space.precomputed or len(points) <= _MOST_EXACT:
+        return space.nearest(points, points, count)
+
+    # Each point lives in the cell of its nearest pivot, and is a guest in the next few. It then
+    # searches the residents and guests of its own cell.
+    cell_size = max(_CELL_SIZE, 4 * count)
+    pivots = rng.choice(points, max(len(points) // cell_size, 1), replace=False)
+    cells, _ = space.nearest(points, pivots, _CELLS_PER_POINT)
+    offsets, positions = grouped(cells.T, space.size)
+    nearest = np.empty((len(points), count), np.int32)
+    distances = np.empty((len(points), count), space.dtype)
+
+    def search(pivot: int) -> None:
+        ranks, present = np.divmod(positions[offsets[pivot] : offsets[pivot + 1]], len(points))
+        residents = present[ranks == 0]
+        guests = present[len(residents) :][:_MOST_GUESTS]
+        # In many dimensions a central pivot draws a large share of all points.
+        for rows in np.array_split(residents, 1 + len(residents) // _MOST_ROWS):
+            columns = points[np.concatenate([rows, guests])]
+            nearest[rows], distances[rows] = space.nearest(points[rows], columns, count)
+
+    list(in_threads(search, pivots.tolist()))
+    return nearest, distances
+
+
+def symmetric_graph(space: Space, sources: Ints, targets: Ints, distances: Floats) -> Graph:
+    """The graph of these edges and their reverses."""
+    linked = distances < np.inf
+    sources, targets, distances = sources[linked], targets[linked], distances[linked]
+    backwards = distances if space.symmetric else space.pairs(targets, sources)
+    return graph_of(
+        space.size,
+        np.concatenate([sources, targets]),
+        np.concatenate([targets, sources]),
+        np.concatenate([distances, backwards]),
+    )
+
+
+def neighbour_graph(
+    space: Space, count: int, rng: np.random.Generator, *, exact: bool = False
+) -> Graph:
+    """Link two points when either is among the other's `count` nearest."""
+    points, width = everyone(space.size), min(count + 1, space.size)
+    nearest, distances = neighbours_among(space, points, width, rng, exact=exact)
+    return symmetric_graph(space, np.repeat(points, width), nearest.ravel(), distances.ravel())

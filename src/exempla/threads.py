@@ -1,0 +1,59 @@
+"""Run independent jobs on all cores.
+
+Callers cut their work without regard to the thread count and get results in order, so that no
+answer depends on the machine.
+"""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+_WORKER_NAME = "exempla-worker"
+
+_Job = TypeVar("_Job")
+_Result = TypeVar("_Result")
+
+
+def thread_count() -> int:
+    """`EXEMPLA_THREADS`, or else the cores that this process may use."""
+    if chosen := os.environ.get("EXEMPLA_THREADS"):
+        if not chosen.isdecimal() or int(chosen) < 1:
+            raise ValueError(f"EXEMPLA_THREADS must be a whole number from 1, not {chosen!r}.")
+        return int(chosen)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def in_threads(
+    work: Callable[[_Job], _Result], jobs: Iterable[_Job], *, worthwhile: bool = True
+) -> Iterator[_Result]:
+    """Like `map`, with a bounded number of jobs in flight. Serial unless `worthwhile`."""
+    # A worker that waited for other workers could wait for ever.
+    is_worker = threading.current_thread().name.startswith(_WORKER_NAME)
+    threads = thread_count() if worthwhile and not is_worker else 1
+    if threads == 1:
+        yield from map(work, jobs)
+        return
+    pool = _pool(threads, os.getpid())
+    pending: deque[Future[_Result]] = deque()
+    try:
+        for job in jobs:
+            pending.append(pool.submit(work, job))
+            if len(pending) > 4 * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+@cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """One pool a process, since a forked child has none of its parent's threads."""
+    return ThreadPoolExecutor(threads, thread_name_prefix=_WORKER_NAME)
