@@ -2,9 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+from exempla.errors import ExemplaError
 from exempla.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from exempla.api import Summary, summarize
     from exempla.cluster import (
         AffinityPropagation,
         FastSparseAffinityPropagation,
@@ -12,7 +14,16 @@ if TYPE_CHECKING:
         preference_range,
     )
 
-__all__ = ["AffinityPropagation", "FastSparseAffinityPropagation", "KCenters", "preference_range"]
+__version__ = "0.1.0"
+__all__ = [
+    "AffinityPropagation",
+    "ExemplaError",
+    "FastSparseAffinityPropagation",
+    "KCenters",
+    "Summary",
+    "preference_range",
+    "summarize",
+]
 
 __getattr__ = lazy_names(
     __name__,
@@ -20,4 +31,6 @@ __getattr__ = lazy_names(
     FastSparseAffinityPropagation="cluster",
     KCenters="cluster",
     preference_range="cluster",
+    Summary="api",
+    summarize="api",
 )

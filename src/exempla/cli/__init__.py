@@ -1,0 +1,36 @@
+"""The `exempla` command. Each command imports its work itself, so that help stays quick."""
+
+from typing import Annotated
+
+import typer
+
+from exempla import __version__
+from exempla.cli import evaluate, index, summarize
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(summarize.summarize)
+app.command()(summarize.demo)
+app.command()(index.index)
+app.add_typer(evaluate.app, name="evaluate")
+app.add_typer(index.cache, name="cache")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"exempla {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def main(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Turn too many photos into the few that stand for the rest."""

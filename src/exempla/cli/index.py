@@ -1,0 +1,73 @@
+"""`exempla index` and `exempla cache`."""
+
+from dataclasses import asdict
+
+import typer
+
+from exempla.cli import options
+from exempla.cli.printing import errors_as_exits, print_json, print_table, print_warnings
+from exempla.report.meter import meter
+from exempla.report.text import counted, printable
+
+cache = typer.Typer(no_args_is_help=True, help="Look at, prune or clear the index.")
+
+
+def index(
+    sources: options.Sources,
+    features: options.Features = None,
+    exclude: options.Exclude = None,
+    as_json: options.Json = False,
+) -> None:
+    """Read photos into the index ahead of time, so that other commands are quick."""
+    with errors_as_exits(), meter() as progress:
+        from exempla.report.documents import document
+        from exempla.tasks.indexing import index_photos
+
+        result = index_photos(options.paths_of(sources), features, exclude or (), progress)
+    if as_json:
+        print_json(document(result.skipped, result.stats))
+    else:
+        typer.echo(
+            f"Indexed {counted(result.stats.photos, 'photo')}, "
+            f"{result.stats.decoded:,} of them new."
+        )
+    print_warnings(result.skipped)
+
+
+@cache.command()
+def info(as_json: options.Json = False) -> None:
+    """Show where the index is, and what it holds."""
+    with errors_as_exits():
+        from exempla.index.upkeep import describe
+
+        found = describe()
+    if as_json:
+        print_json(asdict(found))
+        return
+    typer.echo(
+        f"{printable(found.path)}\n{found.bytes / 1e6:,.1f} MB, {counted(found.files, 'file')}\n"
+    )
+    print_table(
+        ("Photos", "Feature"),
+        [(f"{count:,}", name) for name, count in found.features.items()],
+        left=1,
+    )
+
+
+@cache.command()
+def prune() -> None:
+    """Forget deleted photos. Those on an unplugged drive stay."""
+    with errors_as_exits():
+        from exempla.index import upkeep
+
+        typer.echo(f"Forgot {counted(upkeep.prune(), 'deleted file')}.")
+
+
+@cache.command()
+def clear() -> None:
+    """Delete the index. Photos and models stay."""
+    with errors_as_exits():
+        from exempla.index import upkeep
+
+        upkeep.clear()
+    typer.echo("The index is empty.")

@@ -1,0 +1,55 @@
+"""What commands print: results to standard output, all else to standard error."""
+
+import io
+import json
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+
+from exempla.errors import ExemplaError, UsageError
+from exempla.report.text import counted, printable
+
+_MOST_LISTED = 20
+
+
+@contextmanager
+def errors_as_exits() -> Iterator[None]:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name may not fit the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        yield
+    except ExemplaError as error:
+        typer.secho("\n".join(map(printable, f"Error: {error}".split("\n"))), err=True, fg="red")
+        raise typer.Exit(2 if isinstance(error, UsageError) else 1) from error
+
+
+def print_json(document: dict[str, Any]) -> None:
+    typer.echo(json.dumps(document))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: int) -> None:
+    """Columns are flush right, except the one at `left`."""
+    cells = [list(header), *([printable(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = (
+            cell.ljust(widths[at]) if at == left else cell.rjust(widths[at])
+            for at, cell in enumerate(row)
+        )
+        typer.secho("  ".join(padded).rstrip(), bold=row is cells[0])
+
+
+def print_warnings(skipped: Sequence[tuple[str, str]], notes: Sequence[str] = ()) -> None:
+    for lines, noun in (
+        ([f"Skipped {path}: {reason}" for path, reason in skipped], "skipped file"),
+        (notes, "note"),
+    ):
+        for line in lines[:_MOST_LISTED]:
+            typer.secho(printable(line), err=True, fg="yellow")
+        if len(lines) > _MOST_LISTED:
+            typer.secho(
+                f"... {counted(len(lines), noun)} in all. --json lists them.", err=True, fg="yellow"
+            )

@@ -1,0 +1,9 @@
+"""Failures that a user can act on. The command prints their message, and no traceback."""
+
+
+class ExemplaError(Exception):
+    """There is no result. The message says why, and what to do."""
+
+
+class UsageError(ExemplaError, ValueError):
+    """The arguments do not fit together."""

@@ -1,0 +1,1 @@
+"""Compute each photo's features once, and keep them by its content."""

@@ -1,0 +1,1 @@
+"""Find photo files, and turn their bytes into upright sRGB pixels."""

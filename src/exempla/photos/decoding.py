@@ -1,0 +1,169 @@
+"""From a file's bytes to a picture, decoding no more pixels than are needed."""
+
+import io
+import re
+import struct
+import threading
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from importlib import import_module
+from importlib.util import find_spec
+from typing import BinaryIO
+
+import numpy as np
+from PIL import ExifTags, Image, ImageFile
+
+from exempla.photos import formats
+from exempla.photos.colour import VideoColour
+from exempla.photos.files import UnreadableError, reason_for
+from exempla.photos.picture import Picture, orientation_of, picture_of, size_within
+
+MOST_PIXELS = 300_000_000
+
+# The readers are called directly. `Image.open` would try every format that Pillow knows, and its
+# limit on pixels, which refuses a 200-megapixel phone photo, is one for the whole process.
+_READERS = {
+    "JPEG": ("PIL.JpegImagePlugin", "JpegImageFile"),
+    "PNG": ("PIL.PngImagePlugin", "PngImageFile"),
+    "GIF": ("PIL.GifImagePlugin", "GifImageFile"),
+    "WEBP": ("PIL.WebPImagePlugin", "WebPImageFile"),
+    "TIFF": ("PIL.TiffImagePlugin", "TiffImageFile"),
+    "AVIF": ("PIL.AvifImagePlugin", "AvifImageFile"),
+    "BMP": ("PIL.BmpImagePlugin", "BmpImageFile"),
+    "PPM": ("PIL.PpmImagePlugin", "PpmImageFile"),
+    "HEIF": ("pillow_heif.as_plugin", "HeifImageFile"),
+    "JXL": ("pillow_jxl.JpegXLImagePlugin", "JXLImageFile"),
+}
+_ORIENTATION_OF_FLIP = {3: 3, 5: 8, 6: 6}
+_HUGE = 26_000_000
+_one_huge_at_a_time = threading.Lock()
+
+
+class OwnOutputError(UnreadableError):
+    """The file is a contact sheet or a plot of ours."""
+
+
+def decode(file: BinaryIO, name: str, pixels: int) -> Picture:
+    """The first or primary frame at about `pixels`. The content decides the format."""
+    file.seek(0)
+    head = file.read(4096)
+    if not head:
+        raise UnreadableError("the file is empty")
+    if formats.is_our_output(head):
+        raise OwnOutputError("made by Exempla")
+    kind = formats.format_of(head[: formats.HEAD_BYTES])
+    try:
+        if kind == "RAW" or (
+            kind in {"TIFF", None} and formats.suffix_of(name) in formats.RAW_SUFFIXES
+        ):
+            return _decode_raw(file, pixels)
+        if kind is None:
+            raise UnreadableError("not in an image format that Exempla reads")
+        image = _open(file, kind)
+        if kind == "TIFF" and _holds_sensor_data(image):
+            return _decode_raw(file, pixels)
+        try:
+            return _reduced(image, pixels, video=_video_colour(image, head))
+        except OSError:
+            if kind != "JPEG":
+                raise
+            return _decode_cut_jpeg(file, pixels)
+    except UnreadableError:
+        raise
+    except Exception as error:  # Decoders raise many kinds, and one bad file must not end a run.
+        raise UnreadableError(
+            f"cannot be decoded as {kind or 'RAW'}: {reason_for(error)}"
+        ) from error
+
+
+def _open(file: BinaryIO, kind: str) -> ImageFile.ImageFile:
+    if kind == "JXL" and not find_spec("pillow_jxl"):
+        raise UnreadableError("JPEG XL needs Exempla's extra [jxl]: pip install pillow-jxl-plugin")
+    module, reader = _READERS[kind]
+    file.seek(0)
+    image: ImageFile.ImageFile = getattr(import_module(module), reader)(file)
+    _check_size(*image.size)
+    return image
+
+
+def _check_size(width: int, height: int) -> None:
+    if width * height > MOST_PIXELS:
+        raise UnreadableError(
+            f"{width} × {height} pixels is over the limit of {MOST_PIXELS // 10**6} megapixels"
+        )
+
+
+def _turn_for(pixels: int) -> AbstractContextManager[object]:
+    return _one_huge_at_a_time if pixels > _HUGE else nullcontext()
+
+
+def _reduced(
+    image: Image.Image,
+    pixels: int,
+    video: VideoColour | None = None,
+    orientation: int | None = None,
+) -> Picture:
+    size = image.size
+    # A little under is allowed, since that often halves a JPEG's decode once more.
+    draft = image.draft(None, size_within(size, 0.6 * pixels))
+    # A progressive JPEG holds all its coefficients, whatever it is reduced to.
+    width, height = size if image.info.get("progressive") else image.size
+    with _turn_for(width * height):
+        try:
+            return picture_of(
+                image,
+                pixels,
+                size=draft and size,
+                box=draft and draft[1],
+                orientation=orientation,
+                video=video,
+            )
+        finally:
+            image.im = Image.new("L", (1, 1)).im  # Frees the pixels before the next one's turn.
+
+
+def _decode_cut_jpeg(file: BinaryIO, pixels: int) -> Picture:
+    """With its end marker restored, the decoder fills what is missing with grey."""
+    file.seek(0)
+    picture = _reduced(_open(io.BytesIO(file.read() + b"\xff\xd9"), "JPEG"), pixels)
+    if (np.asarray(picture.image) == 128).all(axis=2).mean() > 0.75:
+        raise UnreadableError("truncated: most of the picture is missing")
+    return replace(picture, truncated=True)
+
+
+def _holds_sensor_data(tiff: Image.Image) -> bool:
+    """Whether this TIFF is a RAW file under another name, whose first frame is a mere preview."""
+    tags = tiff.getexif()
+    is_preview = tags.get(ExifTags.Base.NewSubfileType) == 1 and ExifTags.Base.SubIFDs in tags
+    return ExifTags.Base.DNGVersion in tags or (is_preview and ExifTags.Base.Make in tags)
+
+
+def _video_colour(image: Image.Image, head: bytes) -> VideoColour | None:
+    if coded := image.info.get("nclx_profile"):
+        return VideoColour(coded["color_primaries"], coded["transfer_characteristics"])
+    # Pillow does not pass on an AVIF's. The first such box is the primary image's.
+    box = re.search(rb"colrnclx(....)", head, re.DOTALL) if image.format == "AVIF" else None
+    return VideoColour(*struct.unpack(">HH", box[1])) if box else None
+
+
+def _decode_raw(file: BinaryIO, pixels: int) -> Picture:
+    import rawpy
+
+    file.seek(0)
+    with rawpy.imread(file) as raw:
+        width, height, flip = raw.sizes.width, raw.sizes.height, raw.sizes.flip
+        _check_size(width, height)
+        size = (height, width) if flip in {5, 6} else (width, height)
+        try:
+            embedded = raw.extract_thumb()
+        except rawpy.LibRawError:
+            embedded = None
+        # The camera's own preview is far quicker, and looks like its JPEGs.
+        if embedded and embedded.format == rawpy.ThumbFormat.JPEG:
+            preview = _open(io.BytesIO(embedded.data), "JPEG")
+            if preview.width * preview.height >= pixels:
+                orientation = _ORIENTATION_OF_FLIP.get(flip) or orientation_of(preview)
+                return replace(_reduced(preview, pixels, orientation=orientation), size=size)
+        with _turn_for(width * height):
+            developed = raw.postprocess(half_size=width * height > 4 * pixels, use_camera_wb=True)
+    return replace(picture_of(Image.fromarray(developed), pixels), size=size)

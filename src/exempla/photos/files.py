@@ -1,0 +1,53 @@
+"""A photo's file: what marks it as unchanged, and how to open it without hanging."""
+
+import io
+import os
+import stat
+import time
+from typing import NamedTuple
+
+
+class UnreadableError(Exception):
+    """A photo cannot be used. The message is the cause."""
+
+
+class PhotoFile(NamedTuple):
+    path: str
+    stamp: str
+    companions: tuple[str, ...] = ()  # The RAW files of the same shot.
+
+
+class Skipped(NamedTuple):
+    """A photo that could not be used, and why."""
+
+    path: str
+    reason: str
+
+
+def stamp_of(status: os.stat_result) -> str:
+    """Changes with any write. The change time and inode also catch swaps and restored dates."""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+
+
+def has_settled(status: os.stat_result) -> bool:
+    """Whether a write from now on must change the stamp, given the file system's clock ticks."""
+    last_change = max(status.st_mtime_ns, status.st_ctime_ns)
+    tick = 20_000_000 if last_change % 1_000_000_000 else 2_000_000_000
+    return abs(time.time_ns() - last_change) > tick
+
+
+def open_regular(path: str) -> io.BufferedReader:
+    # Opening a named pipe would otherwise wait for a writer.
+    no_wait = getattr(os, "O_NONBLOCK", 0)
+    file = open(path, "rb", opener=lambda name, flags: os.open(name, flags | no_wait))  # noqa: SIM115
+    if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+        file.close()
+        raise UnreadableError("not a regular file")
+    return file
+
+
+def reason_for(error: BaseException) -> str:
+    cause = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
+    return (cause[:1].lower() + cause[1:] if cause[1:2].islower() else cause) or type(
+        error
+    ).__name__

@@ -1,0 +1,177 @@
+"""From the folders and files that a user names to the photos in them."""
+
+import fnmatch
+import os
+import re
+import stat
+from collections import deque
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from exempla.photos import formats
+from exempla.photos.files import (
+    PhotoFile,
+    Skipped,
+    UnreadableError,
+    open_regular,
+    reason_for,
+    stamp_of,
+)
+from exempla.progress import Progress, unwatched
+
+_IGNORED_FOLDERS = frozenset(
+    {
+        "@eadir",
+        "@recycle",
+        "@recently-snapshot",
+        "#recycle",
+        "#snapshot",
+        "$recycle.bin",
+        "recycler",
+    }
+    | {"system volume information", "lost+found", "__macosx", "trash", "network trash folder"}
+)
+
+
+class Found(NamedTuple):
+    files: list[PhotoFile]
+    skipped: list[Skipped]
+
+
+def find_photos(
+    sources: Iterable[str], exclude: Sequence[str] = (), progress: Progress = unwatched
+) -> Found:
+    """Every photo once, by path. A file with several names goes by its first real one."""
+    scan = _Scan(exclude, progress)
+    scan.add(sorted({os.path.abspath(source) for source in sources}))
+    return Found(_paired(sorted(scan.files.values())), sorted(set(scan.skipped)))
+
+
+def listed_photos(sources: Iterable[str], exclude: Sequence[str] = ()) -> list[PhotoFile | Skipped]:
+    """An entry for each file named, in order, and for a folder one for each photo, by path."""
+    entries: list[PhotoFile | Skipped] = []
+    for source in map(os.path.abspath, sources):
+        scan = _Scan(exclude if os.path.isdir(source) else (), unwatched, every_name=True)
+        scan.add([source])
+        entries += sorted([*scan.files.values(), *scan.skipped], key=lambda entry: entry.path)
+    return entries
+
+
+class _Scan:
+    def __init__(
+        self, exclude: Sequence[str], progress: Progress, every_name: bool = False
+    ) -> None:
+        self.files: dict[object, PhotoFile] = {}
+        self.skipped: list[Skipped] = []
+        self._progress, self._every_name = progress, every_name
+        self._folders_seen: set[object] = set()
+        # Symbolic links wait, so that what they reach goes by its real name if it has one here.
+        self._links: deque[tuple[str, bool]] = deque()
+        # A pattern matches a whole name, or the end of a path.
+        globs = [f"*/{glob.replace(os.sep, '/').strip('/')}" for glob in exclude]
+        self._excluded = (
+            re.compile("|".join(map(fnmatch.translate, globs)), re.IGNORECASE) if globs else None
+        )
+
+    def add(self, sources: list[str]) -> None:
+        for source in sources:
+            if not self._is_excluded(source):
+                self._visit(source, named=True)
+        while self._links:
+            self._visit(*self._links.popleft())
+
+    def _is_excluded(self, path: str) -> bool:
+        return bool(
+            self._excluded and self._excluded.match("/" + path.replace(os.sep, "/").lstrip("/"))
+        )
+
+    def _visit(self, path: str, named: bool) -> None:
+        """A file that the user named is a photo whatever it is called."""
+        try:
+            status = os.stat(path)
+        except (OSError, ValueError) as error:
+            if named or _is_photo(path):
+                self.skipped.append(Skipped(path, reason_for(error)))
+            return
+        if stat.S_ISDIR(status.st_mode):
+            self._walk(path)
+        elif named or _is_photo(path):
+            self._add_file(path, status)
+
+    def _walk(self, top: str) -> None:
+        folders = [top]
+        while folders:
+            folder = folders.pop()
+            try:
+                identity = _identity(folder, os.stat(folder))
+                if identity in self._folders_seen:
+                    continue
+                self._folders_seen.add(identity)
+                with os.scandir(folder) as listing:
+                    entries = {entry.name: entry for entry in listing}
+            except OSError as error:
+                self.skipped.append(Skipped(folder, reason_for(error)))
+                continue
+            if formats.OUTPUT_MARKER not in entries:
+                folders += reversed(self._read_folder(entries))
+                self._progress("Finding photos", len(self.files))
+
+    def _read_folder(self, entries: dict[str, os.DirEntry[str]]) -> list[str]:
+        """Take in a folder's files, and return its subfolders."""
+        subfolders = []
+        for name in sorted(entries):
+            entry = entries[name]
+            if name[0] == "." or (self._excluded and self._is_excluded(entry.path)):
+                continue
+            if entry.is_symlink():
+                self._links.append((entry.path, False))
+            elif entry.is_dir():
+                if name.lower() not in _IGNORED_FOLDERS:
+                    subfolders.append(entry.path)
+            elif _is_photo(entry.path):
+                try:  # The entry's own stat has no inode on Windows.
+                    self._add_file(entry.path, os.stat(entry.path))
+                except OSError as error:
+                    self.skipped.append(Skipped(entry.path, reason_for(error)))
+        return subfolders
+
+    def _add_file(self, path: str, status: os.stat_result) -> None:
+        if not stat.S_ISREG(status.st_mode):
+            self.skipped.append(Skipped(path, "not a regular file"))
+        else:
+            identity = path if self._every_name else _identity(path, status)
+            self.files.setdefault(identity, PhotoFile(path, stamp_of(status)))
+
+
+def _identity(path: str, status: os.stat_result) -> object:
+    """Some network drives give every file the inode 0."""
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
+
+
+def _is_photo(path: str) -> bool:
+    suffix = formats.suffix_of(path)
+    if suffix in formats.PHOTO_SUFFIXES:
+        return True
+    if suffix not in formats.OTHER_SUFFIXES and os.path.isfile(path):
+        with suppress(OSError, UnreadableError), open_regular(path) as file:
+            return formats.format_of(file.read(formats.HEAD_BYTES)) is not None
+    return False
+
+
+def _paired(files: list[PhotoFile]) -> list[PhotoFile]:
+    """Make each RAW file a companion of the developed photo of the same name, if there is one."""
+    raws: dict[str, list[PhotoFile]] = {}
+    for file in files:
+        if formats.suffix_of(file.path) in formats.RAW_SUFFIXES:
+            raws.setdefault(file.path.rpartition(".")[0], []).append(file)
+    if not raws:
+        return files
+    photos = []
+    for file in files:
+        stem, suffix = file.path.rpartition(".")[0], formats.suffix_of(file.path)
+        if suffix in formats.DEVELOPED_SUFFIXES and stem in raws:
+            photos.append(file._replace(companions=tuple(raw.path for raw in raws.pop(stem))))
+        elif suffix not in formats.RAW_SUFFIXES:
+            photos.append(file)
+    return sorted(photos + [raw for alone in raws.values() for raw in alone])

@@ -1,0 +1,98 @@
+"""A photo as the features see it: small, upright and in sRGB."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import ExifTags, Image
+
+from exempla.photos.colour import VideoColour, in_srgb, resizable
+from exempla.photos.files import UnreadableError
+
+_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    image: Image.Image
+    size: tuple[int, int]  # Of the whole photo, upright.
+    truncated: bool = False
+
+
+def size_within(size: tuple[int, int], pixels: float) -> tuple[int, int]:
+    """The same shape with no more than about so many pixels. A panorama keeps its share."""
+    scale = min(1.0, math.sqrt(pixels / (size[0] * size[1])))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def orientation_of(image: Image.Image) -> int:
+    """The EXIF orientation that is still to be applied to a loaded image."""
+    try:
+        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except Exception:  # Pillow raises many kinds on damaged metadata, and the pixels are sound.
+        return 1
+
+
+def picture_of(
+    image: Image.Image,
+    pixels: int,
+    *,
+    size: tuple[int, int] | None = None,
+    box: tuple[float, float, float, float] | None = None,
+    orientation: int | None = None,
+    video: VideoColour | None = None,
+) -> Picture:
+    """Shrink to about `pixels` first, so that the other steps are cheap.
+
+    If `image` is a reduced decode, `size` is the whole photo's as stored, and `box` is the part of
+    `image` that it covers.
+    """
+    image.load()
+    size, orientation = size or image.size, orientation or orientation_of(image)
+    small = resizable(image).resize(
+        size_within(image.size, pixels), Image.Resampling.BICUBIC, box, reducing_gap=2
+    )
+    small = in_srgb(small, image.info.get("icc_profile"), video)
+    if orientation in _UPRIGHT:
+        small = small.transpose(_UPRIGHT[orientation])
+    small.info = {}
+    return Picture(small, (size[1], size[0]) if 5 <= orientation <= 8 else size)
+
+
+def image_of(array: ArrayLike) -> Image.Image:
+    """An image from height × width (× 1, 3 or 4) levels: 0 to 255, 0.0 to 1.0, or 16 bits."""
+    levels = np.asarray(array)
+    if levels.ndim == 3 and levels.shape[2] == 1:
+        levels = levels[..., 0]
+    if (
+        levels.ndim < 2
+        or levels.shape[2:] not in {(), (3,), (4,)}
+        or not levels.size
+        or levels.dtype.kind not in "biuf"
+    ):
+        raise UnreadableError(
+            f"an array of {levels.dtype} and shape {levels.shape} is not height × width (× 3 or 4)"
+        )
+    if levels.dtype == np.uint8:
+        return Image.fromarray(levels)
+    full = (
+        65535
+        if levels.dtype == np.uint16
+        else 1
+        if levels.dtype.kind in "bf" and levels.max() < 2
+        else 255
+    )
+    if not (levels.min() >= -0.01 * full and levels.max() <= 1.01 * full):
+        raise UnreadableError(
+            f"levels from {levels.min():g} to {levels.max():g} do not fit 0 to {full}"
+        )
+    return Image.fromarray((levels * (255 / full)).round().clip(0, 255).astype(np.uint8))

@@ -1,0 +1,89 @@
+"""The report with its pictures inside: one file to send, or a notebook's view."""
+
+import io
+import json
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+
+from PIL import Image
+
+from exempla.features.thumbnail import jpeg_of
+from exempla.progress import Progress, unwatched
+from exempla.report.output import write_output
+from exempla.report.page import CARD_PICTURES, Card, card_of, data_url, render
+from exempla.report.text import printable
+from exempla.tasks.results import Photo
+from exempla.tasks.summarize import Summary
+from exempla.threads import in_threads
+
+# Under 20 MB with the page around them, which mail services accept.
+_FILE_BYTES = 18_500_000
+_NOTEBOOK_BYTES, _NOTEBOOK_GROUPS = 3_000_000, 100
+_SMALLEST, _LARGEST = 15_000, 120_000  # Pixels.
+_BYTES_PER_PIXEL = 0.27  # Of a small JPEG, in base 64.
+_MARKUP_BYTES = 400
+_AT_ONCE = 200
+
+
+def write_single_file(summary: Summary, path: Path, progress: Progress = unwatched) -> Path:
+    cards = _cards(summary, _FILE_BYTES, progress=progress)
+    return write_output(path, render("report.html", summary, cards, private=True).encode())
+
+
+def notebook_view(summary: Summary) -> str:
+    cards = _cards(summary, _NOTEBOOK_BYTES, groups=_NOTEBOOK_GROUPS, depth=CARD_PICTURES)
+    return render("notebook.html", summary, cards, private=True)
+
+
+def _cards(
+    summary: Summary,
+    budget: int,
+    groups: int | None = None,
+    depth: int | None = None,
+    progress: Progress = unwatched,
+) -> list[Card]:
+    """As many photos as fit: every exemplar, then every group's nearest, and so on."""
+    chosen = summary.groups[:groups]
+    ranks = zip_longest(*(group.members[:depth] for group in chosen))
+    queue = list(
+        islice(
+            filter(None, chain.from_iterable(ranks)),
+            int(budget / (_SMALLEST * _BYTES_PER_PIXEL) * 2),
+        )
+    )
+    # Exemplars may take a third of the budget. The rest share what remains.
+    exemplars = {group.exemplar for group in chosen}
+    urls: dict[Photo, str] = {}
+    while len(urls) < len(queue) and budget > 0:
+        done, waiting = len(urls), len(chosen) - len(urls)
+        batch = queue[done : done + (min(waiting, _AT_ONCE) if waiting > 0 else _AT_ONCE)]
+        share = budget / (3 * waiting) if batch[0] in exemplars else budget / (len(queue) - done)
+        pixels = min(max(int((share - _MARKUP_BYTES) / _BYTES_PER_PIXEL), _SMALLEST), _LARGEST)
+        for photo, url in zip(batch, _urls(summary, batch, pixels), strict=True):
+            budget -= len(url) + 3 * len(json.dumps(printable(photo.name))) + _MARKUP_BYTES
+            if budget > 0:
+                urls[photo] = url
+        progress("Packing pictures", len(urls), len(queue))
+    return [
+        card_of(
+            group,
+            [photo for photo in group.members if photo in urls],
+            urls.__getitem__,
+            lambda photo: "",
+        )
+        for group in chosen
+        if group.exemplar in urls
+    ]
+
+
+def _urls(summary: Summary, photos: list[Photo], pixels: int) -> list[str]:
+    jpegs = summary.thumbnails.jpegs(photos)
+
+    def url(photo: Photo) -> str:
+        if photo not in jpegs:
+            return ""
+        image = Image.open(io.BytesIO(jpegs[photo]))
+        fits = image.width * image.height < 1.1 * pixels
+        return data_url(jpegs[photo] if fits else jpeg_of(image, pixels, quality=70))
+
+    return list(in_threads(url, photos))

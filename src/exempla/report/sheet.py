@@ -1,0 +1,91 @@
+"""The exemplars as a contact sheet in one image."""
+
+import io
+import math
+from importlib.util import find_spec
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageFont, ImageOps, PngImagePlugin
+
+from exempla.errors import UsageError
+from exempla.photos.formats import OUTPUT_COMMENT
+from exempla.report.output import check_replaceable, write_output
+from exempla.report.text import counted, printable
+from exempla.tasks.summarize import Summary
+
+_CELL, _WIDEST = 380, 7000
+_PAPER, _MOUNT, _INK, _FAINT = "#ffffff", "#f1f0ee", "#1c1b1a", "#6b6864"
+
+
+def check_sheet(path: Path) -> None:
+    if path.suffix.lower() not in {".jpg", ".jpeg", ".png"}:
+        raise UsageError(f"A contact sheet must end in .jpg or .png, and {path} does not.")
+    check_replaceable(path)
+
+
+def write_sheet(summary: Summary, path: Path) -> Path:
+    check_sheet(path)
+    sheet, encoded = _draw(summary), io.BytesIO()
+    if path.suffix.lower() == ".png":
+        notes = PngImagePlugin.PngInfo()
+        notes.add_text("Comment", OUTPUT_COMMENT.decode())
+        sheet.save(encoded, "PNG", pnginfo=notes)
+    else:
+        sheet.save(encoded, "JPEG", quality=90, comment=OUTPUT_COMMENT)
+    return write_output(path, encoded.getvalue())
+
+
+def _draw(summary: Summary) -> Image.Image:
+    columns = math.ceil(math.sqrt(len(summary.groups)))
+    cell = min(_CELL, _WIDEST // columns)
+    gap, font = max(cell // 18, 1), _font(max(cell // 22, 8))
+    step_x, step_y, top = cell + gap, cell + 3 * gap + int(font.size) // 2, 4 * gap + 8
+    rows = math.ceil(len(summary.groups) / columns)
+    sheet = Image.new("RGB", (columns * step_x + gap, top + rows * step_y), _PAPER)
+    draw = ImageDraw.Draw(sheet)
+    heading = (
+        f"{counted(len(summary.groups), 'exemplar')} of {counted(summary.stats.photos, 'photo')}"
+    )
+    draw.text((gap, top / 2), heading, _INK, _font(int(font.size * 1.3)), anchor="lm")
+    jpegs = summary.thumbnails.jpegs(summary.exemplars)
+    for place, group in enumerate(summary.groups):
+        x, y = gap + place % columns * step_x, top + place // columns * step_y
+        picture = (
+            Image.open(io.BytesIO(jpegs[group.exemplar]))
+            if group.exemplar in jpegs
+            else Image.new("RGB", (1, 1), _MOUNT)
+        )
+        sheet.paste(_mounted(picture, cell), (x, y))
+        size, baseline = f"{len(group):,}", y + cell + gap // 2
+        draw.text((x + cell, baseline), size, _INK, font, anchor="ra")
+        draw.text(
+            (x, baseline),
+            _shortened(printable(group.exemplar.name), font, cell - gap - font.getlength(size)),
+            _FAINT,
+            font,
+        )
+    return sheet
+
+
+def _mounted(picture: Image.Image, cell: int) -> Image.Image:
+    """The whole picture, centred on a square."""
+    scale = cell / max(picture.size)
+    fitted = picture.resize(
+        (max(1, round(picture.width * scale)), max(1, round(picture.height * scale)))
+    )
+    return ImageOps.pad(fitted, (cell, cell), color=_MOUNT)
+
+
+def _font(size: int) -> ImageFont.FreeTypeFont:
+    """Matplotlib's DejaVu, which has far more scripts than Pillow's own, without importing it."""
+    package = find_spec("matplotlib")
+    assert package
+    return ImageFont.truetype(
+        Path(str(package.origin)).parent / "mpl-data/fonts/ttf/DejaVuSans.ttf", size
+    )
+
+
+def _shortened(text: str, font: ImageFont.FreeTypeFont, width: float) -> str:
+    while len(text) > 1 and font.getlength(text) > width:
+        text = text[:-2] + "…"
+    return text
