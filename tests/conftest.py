@@ -1,7 +1,17 @@
+import json
+import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from pictures import picture
+from typer.testing import CliRunner
+
+from exempla import ExemplaError
+from exempla.cli import app
+from exempla.features import embedder_named
+from exempla.progress import unwatched
 
 # No deadline, because a first call compiles.
 settings.register_profile(
@@ -10,7 +20,7 @@ settings.register_profile(
     deadline=None,
     max_examples=60,
     database=None,
-    suppress_health_check=[HealthCheck.too_slow],
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("seeded")
 
@@ -22,3 +32,75 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the reference data is absent")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path_factory, monkeypatch):
+    """An index of its own for each test, and a working folder that is not the repository."""
+    folder = tmp_path_factory.mktemp("cache") / "index"
+    monkeypatch.setenv("EXEMPLA_CACHE_DIR", str(folder))
+    monkeypatch.chdir(tmp_path_factory.mktemp("work"))
+    return folder
+
+
+@pytest.fixture
+def album(tmp_path):
+    """Eight red photos, six green and four blue."""
+    folder = tmp_path / "album"
+    folder.mkdir()
+    for seed, tint in enumerate(["red"] * 8 + ["green"] * 6 + ["blue"] * 4):
+        picture(seed, tint).save(folder / f"{tint}-{seed:02}.jpg", quality=92)
+    return folder
+
+
+@pytest.fixture
+def run():
+    """The command, in this process. `run.json` gives its document, with no download."""
+
+    def invoke(*arguments, stdin=None):
+        return CliRunner().invoke(
+            app, list(map(str, arguments)), input=stdin, catch_exceptions=False
+        )
+
+    def as_json(*arguments, stdin=None, features=("--features", "color")):
+        result = invoke(*arguments, "--json", *features, stdin=stdin)
+        assert result.exit_code == 0, result.stderr
+        return json.loads(result.stdout)
+
+    invoke.json = as_json
+    return invoke
+
+
+@pytest.fixture(scope="session")
+def dinov2():
+    """The real model. Its download may fail outside CI."""
+    model = embedder_named("dinov2")
+    try:
+        model.prepare(unwatched)
+    except ExemplaError as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))
+    return model
+
+
+@pytest.fixture(scope="session")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("Chromium is not on the path")
+    with playwright.sync_playwright() as driver:
+        quiet = ["--disable-background-networking", "--disable-component-update"]
+        yield driver.chromium.launch(executable_path=program, args=quiet)
+
+
+@pytest.fixture
+def page(browser):
+    """A page that fails its test on any console error."""
+    page, errors = browser.new_page(), []
+    page.set_default_timeout(20_000)
+    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    page.on("pageerror", errors.append)
+    yield page
+    page.close()
+    assert not errors

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
 from exempla.index.database import connected, index_path, transaction
@@ -56,6 +56,11 @@ class Store:
                 "INSERT OR IGNORE INTO features VALUES (?, ?, ?)", sorted(features)
             )
 
+    def close(self) -> None:
+        # After Ctrl-C a worker may be in mid-query, and closing under it would crash.
+        with self._lock:
+            self._connection.close()
+
     def _select(self, query: str, fixed: list[str], keys: Sequence[bytes]) -> list[Any]:
         rows: list[Any] = []
         for start in range(0, len(keys), _BATCH):
@@ -69,5 +74,5 @@ class Store:
 
 @contextmanager
 def open_store() -> Iterator[Store]:
-    with connected(index_path()) as connection:
-        yield Store(connection)
+    with connected(index_path()) as connection, closing(Store(connection)) as store:
+        yield store

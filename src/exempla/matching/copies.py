@@ -29,10 +29,11 @@ def originals(likenesses: Any, thumbnails: Callable[[Ints], Iterable[bytes | Non
         nearest, _ = neighbours_among(space, active, _NEIGHBOURS, np.random.default_rng(0))
         ends = np.stack([np.repeat(active, _NEIGHBOURS), nearest.ravel()], axis=1)
         pairs = np.unique(np.sort(ends[(ends[:, 1] >= 0) & (ends[:, 0] != ends[:, 1])]), axis=0)
-        grew = np.zeros(len(original), bool)
+        resembles, merged = np.zeros(len(original), bool), False
         for part in np.array_split(pairs, 1 + len(pairs) // _PAIRS_AT_ONCE):
             alike = part[_miniatures_match(likenesses[part[:, 0]], likenesses[part[:, 1]])]
             photos = np.unique(alike)
+            resembles[photos] = True
             details = dict(zip(photos.tolist(), map(_detail, thumbnails(photos)), strict=True))
             for first, second in alike.tolist():
                 if (
@@ -42,12 +43,12 @@ def originals(likenesses: Any, thumbnails: Callable[[Ints], Iterable[bytes | Non
                 ):
                     continue
                 if _details_match(details[first], details[second], likenesses[[first, second]]):
-                    original[second], grew[first] = first, True
+                    original[second], merged = first, True
                 else:
                     rejected.add((first, second))
         # Many copies crowd each other's neighbours, and so gather in several sets at first.
         original = original[original]
-        active = where(grew & (original == everyone(len(original))))
+        active = where(merged & resembles & (original == everyone(len(original))))
     return original
 
 

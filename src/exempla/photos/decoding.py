@@ -53,15 +53,11 @@ def decode(file: BinaryIO, name: str, pixels: int) -> Picture:
         raise OwnOutputError("made by Exempla")
     kind = formats.format_of(head[: formats.HEAD_BYTES])
     try:
-        if kind == "RAW" or (
-            kind in {"TIFF", None} and formats.suffix_of(name) in formats.RAW_SUFFIXES
-        ):
+        if _is_raw(file, name, kind):
             return _decode_raw(file, pixels)
         if kind is None:
             raise UnreadableError("not in an image format that Exempla reads")
         image = _open(file, kind)
-        if kind == "TIFF" and _holds_sensor_data(image):
-            return _decode_raw(file, pixels)
         try:
             return _reduced(image, pixels, video=_video_colour(image, head))
         except OSError:
@@ -131,9 +127,16 @@ def _decode_cut_jpeg(file: BinaryIO, pixels: int) -> Picture:
     return replace(picture, truncated=True)
 
 
-def _holds_sensor_data(tiff: Image.Image) -> bool:
-    """Whether this TIFF is a RAW file under another name, whose first frame is a mere preview."""
-    tags = tiff.getexif()
+def _is_raw(file: BinaryIO, name: str, kind: str | None) -> bool:
+    if kind not in {"TIFF", None}:
+        return kind == "RAW"
+    if formats.suffix_of(name) in formats.RAW_SUFFIXES:
+        return True
+    # Most RAW formats are TIFFs whose first frame is a mere preview.
+    tags = Image.Exif()
+    if kind == "TIFF" and file.seek(2) and b"*" in file.read(2):
+        file.seek(0)
+        tags.load_from_fp(file)
     is_preview = tags.get(ExifTags.Base.NewSubfileType) == 1 and ExifTags.Base.SubIFDs in tags
     return ExifTags.Base.DNGVersion in tags or (is_preview and ExifTags.Base.Make in tags)
 

@@ -112,7 +112,9 @@ function showPhoto(number) {
   byId("viewer-place").textContent = `${number} of ${group.size}`;
   byId("previous-photo").disabled = number === 1;
   byId("next-photo").disabled = number === group.photos.length;
-  if (!viewer.open) viewer.showModal();
+  if (viewer.open) return;
+  viewer.showModal();
+  byId("close").focus();
 }
 
 function followAddress() {

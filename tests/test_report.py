@@ -1,0 +1,137 @@
+import io
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pictures import TINTS, picture
+from PIL import Image
+
+import exempla
+from exempla.errors import UsageError
+
+MARKUP = "<img src=x onerror=alert(1)>'\"&#%.jpg" if os.name == "posix" else "'&#%.jpg"
+
+
+@pytest.fixture
+def summary(album):
+    return exempla.summarize(album, 3, features="color")
+
+
+def loaded(page, selector):
+    page.wait_for_function(
+        "selector => [...document.querySelectorAll(selector)].every(image => image.naturalWidth)",
+        arg=selector,
+    )
+    return page.locator(selector).count()
+
+
+@pytest.mark.parametrize("save", ["save_report", "save_single_file"])
+@pytest.mark.parametrize("width", [1280, 360])
+def test_a_card_opens_onto_its_group_and_a_tile_onto_its_photo(page, album, save, width):
+    (album / "green-08.jpg").rename(album / MARKUP)
+    summary = exempla.summarize(album, 3, features="color")
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.set_viewport_size({"width": width, "height": 900})
+    page.goto(getattr(summary, save)("out.html").as_uri())
+    assert page.locator(".caption b").all_inner_texts() == ["8 photos", "6 photos", "4 photos"]
+    assert loaded(page, ".card img") == 14
+
+    page.locator(".card").nth(1).click()
+    page.wait_for_selector("#tiles a")
+    members = [photo.name for photo in summary.groups[1].members]
+    assert (
+        page.eval_on_selector_all("#tiles img", "images => images.map(image => image.alt)")
+        == members
+    )
+    assert loaded(page, "#tiles img") == 6
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+    page.locator("#tiles a").first.click()
+    page.wait_for_selector("#viewer[open]")
+    page.keyboard.press("ArrowRight")
+    page.get_by_text("2 of 6").wait_for()
+    page.reload()
+    assert page.inner_text("#viewer-name") == members[1]
+    assert loaded(page, "#stage img")
+    page.keyboard.press("Escape")
+    page.wait_for_selector("#viewer", state="hidden")
+    page.click("#back")
+    page.wait_for_selector("#overview")
+    assert all(url.startswith(("file:", "data:")) for url in requests)
+
+
+def test_a_large_group_loads_as_it_scrolls(page):
+    images = np.random.default_rng(0).integers(0, 256, (600, 8, 8, 3), dtype=np.uint8)
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(exempla.summarize(images, 1, features="color").save_report("out").as_uri())
+    assert len(requests) <= 6
+    page.click(".card")
+    page.wait_for_selector("#tiles a")
+    assert page.locator("#tiles a").count() < 300
+    page.wait_for_function(
+        "() => { scrollTo(0, 1e6); return document.querySelectorAll('#tiles a').length == 600 }"
+    )
+
+
+@pytest.mark.parametrize("k", [3, 150])
+def test_one_file_keeps_to_its_budget_by_dropping_the_farthest(monkeypatch, k):
+    monkeypatch.setattr("exempla.report.embedded._FILE_BYTES", 400_000)
+    images = np.random.default_rng(0).integers(0, 256, (150, 150, 200, 3), dtype=np.uint8)
+    text = exempla.summarize(images, k, features="color").save_single_file("one.html").read_text()
+    assert 300_000 < len(text) < 420_000
+    assert text.count('class="card"') == 3 or "groups fit in this file" in text
+
+
+def test_one_file_names_no_path(album, tmp_path):
+    (album / "empty.jpg").touch()
+    text = exempla.summarize(album, 3, features="color").save_single_file("one.html").read_text()
+    assert "empty.jpg" in text
+    assert tmp_path.name not in text
+
+
+def test_the_contact_sheet_shows_the_exemplars_in_order(summary):
+    sheet = Image.open(io.BytesIO(summary.save_contact_sheet("sheet.png").read_bytes()))
+    for tint, (x, y) in zip(TINTS, [(0.25, 0.3), (0.75, 0.3), (0.25, 0.75)], strict=True):
+        assert sheet.getpixel((int(x * sheet.width), int(y * sheet.height))) == pytest.approx(
+            TINTS[tint], abs=60
+        )
+
+
+def test_a_notebook_gets_pictures(summary):
+    view = summary._repr_html_()
+    assert (view.count("<figure"), view.count("data:image/jpeg")) == (3, 14)
+
+
+def test_outputs_among_the_photos_are_not_photos(summary, album):
+    summary.save_report(album)
+    summary.save_contact_sheet(album / "sheet.jpg")
+    summary.save_contact_sheet(album / "sheet.png")
+    again = exempla.summarize(album, 3, features="color")
+    assert (again.stats.photos, again.skipped) == (18, ())
+
+
+def test_only_our_own_files_are_replaced(summary, album):
+    Path("site").mkdir()
+    Path("site/index.html").write_text("mine")
+    Path("gallery/thumbnails").mkdir(parents=True)
+    picture(0).save("gallery/thumbnails/mine.jpg")
+    before = (album / "red-00.jpg").read_bytes()
+    for save, place in [
+        (summary.save_report, "site"),
+        (summary.save_report, "gallery"),
+        (summary.save_contact_sheet, album / "red-00.jpg"),
+        (summary.save_single_file, album / "red-00.jpg"),
+    ]:
+        with pytest.raises(UsageError, match="Exempla did not make it"):
+            save(place)
+    assert (album / "red-00.jpg").read_bytes() == before
+
+
+def test_a_rewritten_report_drops_thumbnails_that_it_no_longer_shows(summary, album):
+    summary.save_report("out")
+    picture(0).save("out/thumbnails/mine.jpg")
+    exempla.summarize(album.glob("blue*"), 2, features="color").save_report("out")
+    assert len(list(Path("out/thumbnails").glob("*.jpg"))) == 4 + 1
