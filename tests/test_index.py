@@ -74,6 +74,7 @@ def library(tmp_path_factory):
 def test_features_follow_content_through_any_changes(monkeypatch, steps):
     with tempfile.TemporaryDirectory() as top:
         monkeypatch.setenv("EXEMPLA_CACHE_DIR", f"{top}/.index")
+        monkeypatch.setattr("exempla.index.folders._FEWEST_FILES", 2)
         seen = set()
         for action, first, second in steps:
             one, other, spare = (Path(top, f"{name}.bmp") for name in (first, second, "spare"))
@@ -105,6 +106,14 @@ def test_an_unchanged_file_is_not_opened_again(run, album, monkeypatch):
     run.json("index", album)
     monkeypatch.delattr(filling, "open_regular")
     assert run.json("summarize", album, "--out", "out")["stats"] == {"photos": 18, "decoded": 0}
+
+
+def test_an_edit_is_seen_in_a_folder_that_was_remembered_whole(run, album, cache):
+    time.sleep(0.05)  # Until the files' times can be trusted.
+    run.json("index", album)
+    assert query(cache, "SELECT count(*) FROM folders") == (1,)
+    picture(99).save(album / "red-00.jpg")
+    assert run.json("index", album)["stats"] == {"photos": 18, "decoded": 1}
 
 
 def test_a_file_that_vanishes_or_changes_midway_is_skipped(album, monkeypatch):

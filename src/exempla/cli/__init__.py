@@ -1,5 +1,6 @@
 """The `exempla` command. Each command imports its work itself, so that help stays quick."""
 
+import gc
 from typing import Annotated
 
 import typer
@@ -34,3 +35,5 @@ def main(
     ] = False,
 ) -> None:
     """Turn too many photos into the few that stand for the rest."""
+    # A command makes an object for each photo and few cycles, so frequent collection is wasted.
+    gc.set_threshold(1_000_000)

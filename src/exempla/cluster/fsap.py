@@ -21,6 +21,7 @@ from exempla.cluster.search import allowed_instead, improve, resize
 QUICK = Schedule(damping=0.5, max_iter=60, convergence_iter=3, slack=0.06, nudge=1e-3, min_iter=8)
 THOROUGH = Schedule(damping=0.9, max_iter=1000, convergence_iter=30)
 
+NEIGHBOURS = 15
 _THINNING = 8  # What one round aims to divide the candidates by.
 _SURPLUS = (
     4  # Rounds end at this multiple of the count wanted. Greedy removal does the rest better.
@@ -31,7 +32,7 @@ def fsap(
     problem: Problem,
     count: int | None,
     *,
-    neighbours: int = 15,
+    neighbours: int = NEIGHBOURS,
     edges: tuple[Ints, Ints] | None = None,
     improved: bool = True,
     schedule: Schedule | None = None,
@@ -72,6 +73,15 @@ def fsap(
     return merged.unmerge(clustering, count) if merged else clustering
 
 
+def first_stage(problem: Problem, count: int) -> Clustering:
+    """The candidates of the algorithm as printed, before any refinement."""
+    rng = np.random.default_rng(0)
+    graph = neighbour_graph(problem.space, NEIGHBOURS, rng, exact=True)
+    return problem.assign(
+        _Rounds(problem, graph, False, THOROUGH, rng, silent).first_stage(count).exemplars
+    )
+
+
 @dataclass
 class _Rounds:
     problem: Problem
@@ -83,10 +93,13 @@ class _Rounds:
     iterations: int = 0
     converged: bool = True
 
-    def thin_to(self, count: int | None) -> Ints:
+    def first_stage(self, count: int | None) -> Clustering:
         price = 0.0 if count is None else self._first_price(count)
         everybody = np.ones(self.neighbours.size, bool)
-        current = self._clusters(self.neighbours, self._run(self.neighbours, everybody, price))
+        return self._clusters(self.neighbours, self._run(self.neighbours, everybody, price))
+
+    def thin_to(self, count: int | None) -> Ints:
+        current = self.first_stage(count)
         enough = 1 if count is None else count * (_SURPLUS if self.improved else 1)
         while (before := len(current.exemplars)) > enough:
             graph = refined_graph(

@@ -25,6 +25,12 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             value BLOB NOT NULL,
             PRIMARY KEY (extractor, digest)
         )""",
+        # A short cut past the two tables above, for a folder in which nothing has changed.
+        """CREATE TABLE folders (
+            place BLOB PRIMARY KEY,  -- The folder, and the extractors that all its files have.
+            listing BLOB NOT NULL,   -- SHA-256 of the files' paths and stamps.
+            digests BLOB NOT NULL    -- The files' digests, in that order.
+        )""",
     ),
 )
 _PATIENCE_SECONDS = 120

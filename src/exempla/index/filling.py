@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from exempla.features import Extractor
+from exempla.index.folders import FolderShortcut
 from exempla.index.store import Sighting, Store
 from exempla.photos.decoding import OwnOutputError, decode
 from exempla.photos.files import (
@@ -44,18 +45,26 @@ class _Reading(NamedTuple):
 def fill(
     store: Store, files: Sequence[PhotoFile], extractors: Sequence[Extractor], progress: Progress
 ) -> Filled:
-    seen = store.last_seen([file.path for file in files])
+    folders = FolderShortcut(store, files, [extractor.key for extractor in extractors])
+    seen = store.last_seen([file.path for file in folders.changed])
     unchanged = {
-        path: last[1] for path, stamp, _ in files if (last := seen.get(path)) and last[0] == stamp
+        path: last[1]
+        for path, stamp, _ in folders.changed
+        if (last := seen.get(path)) and last[0] == stamp
     }
     complete = set(unchanged.values())
     for extractor in extractors:
         complete = store.having(extractor.key, sorted(complete))
-    filled = Filled({path: digest for path, digest in unchanged.items() if digest in complete})
-    if waiting := [file.path for file in files if file.path not in filled.digests]:
+    filled = Filled(folders.digests)
+    filled.digests |= {path: digest for path, digest in unchanged.items() if digest in complete}
+    if waiting := [file.path for file in folders.changed if file.path not in filled.digests]:
         for extractor in extractors:
             extractor.prepare(progress)
         _read_all(store, waiting, extractors, progress, filled)
+        seen = store.last_seen([file.path for file in folders.changed])
+    folders.remember(
+        {path: last for path, last in seen.items() if filled.digests.get(path) == last[1]}
+    )
     return filled
 
 

@@ -44,6 +44,17 @@ class Store:
         query = "SELECT digest, value FROM features WHERE extractor = ? AND digest IN ({})"
         return dict(self._select(query, [extractor], digests))
 
+    def folders(self, places: Sequence[bytes]) -> dict[tuple[bytes, bytes], bytes]:
+        """The files' digests, by place and listing."""
+        query = "SELECT place, listing, digests FROM folders WHERE place IN ({})"
+        return {
+            (place, listing): digests for place, listing, digests in self._select(query, [], places)
+        }
+
+    def save_folders(self, folders: Sequence[tuple[bytes, bytes, bytes]]) -> None:
+        with self._lock, transaction(self._connection):
+            self._connection.executemany("INSERT OR REPLACE INTO folders VALUES (?, ?, ?)", folders)
+
     def save(
         self, sightings: Sequence[Sighting], features: Sequence[tuple[str, bytes, bytes]]
     ) -> None:

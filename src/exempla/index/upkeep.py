@@ -31,6 +31,7 @@ def prune() -> int:
         files = connection.execute("SELECT path, device FROM files").fetchall()
         gone = [(path,) for path, device in files if _is_deleted(Path(os.fsdecode(path)), device)]
         with transaction(connection):
+            connection.execute("DELETE FROM folders")
             connection.executemany("DELETE FROM files WHERE path = ?", gone)
             connection.execute(
                 "DELETE FROM features WHERE digest NOT IN (SELECT digest FROM files)"

@@ -7,6 +7,7 @@ import stat
 from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from operator import itemgetter
 from typing import NamedTuple
 
 from exempla.photos import formats
@@ -45,7 +46,7 @@ def find_photos(
     """Every photo once, by path. A file with several names goes by its first real one."""
     scan = _Scan(exclude, progress)
     scan.add(sorted({os.path.abspath(source) for source in sources}))
-    return Found(_paired(sorted(scan.files.values())), sorted(set(scan.skipped)))
+    return Found(_paired(sorted(scan.files.values(), key=itemgetter(0))), sorted(set(scan.skipped)))
 
 
 def listed_photos(sources: Iterable[str], exclude: Sequence[str] = ()) -> list[PhotoFile | Skipped]:
@@ -67,7 +68,7 @@ class _Scan:
         self._progress, self._every_name = progress, every_name
         self._folders_seen: set[object] = set()
         # Symbolic links wait, so that what they reach goes by its real name if it has one here.
-        self._links: deque[tuple[str, bool]] = deque()
+        self._links: deque[str] = deque()
         # A pattern matches a whole name, or the end of a path.
         globs = [f"*/{glob.replace(os.sep, '/').strip('/')}" for glob in exclude]
         self._excluded = (
@@ -79,7 +80,7 @@ class _Scan:
             if not self._is_excluded(source):
                 self._visit(source, named=True)
         while self._links:
-            self._visit(*self._links.popleft())
+            self._visit(self._links.popleft(), named=False)
 
     def _is_excluded(self, path: str) -> bool:
         return bool(
@@ -122,18 +123,19 @@ class _Scan:
         subfolders = []
         for name in sorted(entries):
             entry = entries[name]
-            if name[0] == "." or (self._excluded and self._is_excluded(entry.path)):
+            path = entry.path
+            if name[0] == "." or (self._excluded and self._is_excluded(path)):
                 continue
             if entry.is_symlink():
-                self._links.append((entry.path, False))
+                self._links.append(path)
             elif entry.is_dir():
                 if name.lower() not in _IGNORED_FOLDERS:
-                    subfolders.append(entry.path)
-            elif _is_photo(entry.path):
+                    subfolders.append(path)
+            elif _is_photo(path):
                 try:  # The entry's own stat has no inode on Windows.
-                    self._add_file(entry.path, os.stat(entry.path))
+                    self._add_file(path, os.stat(path))
                 except OSError as error:
-                    self.skipped.append(Skipped(entry.path, reason_for(error)))
+                    self.skipped.append(Skipped(path, reason_for(error)))
         return subfolders
 
     def _add_file(self, path: str, status: os.stat_result) -> None:
@@ -163,7 +165,8 @@ def _paired(files: list[PhotoFile]) -> list[PhotoFile]:
     """Make each RAW file a companion of the developed photo of the same name, if there is one."""
     raws: dict[str, list[PhotoFile]] = {}
     for file in files:
-        if formats.suffix_of(file.path) in formats.RAW_SUFFIXES:
+        # All RAW suffixes have three letters, and a slice is quicker than a split.
+        if file.path[-3:].lower() in formats.RAW_SUFFIXES and file.path[-4] == ".":
             raws.setdefault(file.path.rpartition(".")[0], []).append(file)
     if not raws:
         return files

@@ -2,7 +2,9 @@
 
 import os
 import re
+from functools import lru_cache
 from pathlib import Path
+from urllib.parse import quote
 
 from exempla.errors import UsageError
 from exempla.photos.formats import OUTPUT_MARKER, suffix_of
@@ -77,4 +79,10 @@ def _original(photo: Photo) -> str:
     """The photo's own file, if a browser can show it."""
     if not photo.path or suffix_of(photo.path) not in _BROWSER_SUFFIXES:
         return ""
-    return Path(photo.path).as_uri()
+    folder, name = os.path.split(photo.path)
+    return _address_of(folder) + quote(os.fsencode(name))
+
+
+@lru_cache(maxsize=4096)
+def _address_of(folder: str) -> str:
+    return Path(folder).as_uri().rstrip("/") + "/"

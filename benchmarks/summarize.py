@@ -1,0 +1,75 @@
+"""`exempla summarize` as a whole command, against the usual script."""
+
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import Row, data, exempla, faster, memory, python, seconds
+from benchmarks.inputs import camera_photos, scratch, web_photos
+
+
+def rows():
+    corel, out = data("collections/corel"), ("--out", scratch("report"))
+    exempla("summarize", web_photos(100), "-k", 5)  # Downloads and compiles, as happens once.
+
+    usual = python("-m", "benchmarks.usual_script", corel)
+    first, second = (
+        exempla("summarize", corel, *out, index=scratch("corel-index")) for _ in range(2)
+    )
+    groups = [
+        (Path(group["exemplar"]).parent, [Path(path).parent for path in group["members"]])
+        for group in first.value["groups"]
+    ]
+    subjects = len({subject for subject, _ in groups})
+    purity = np.mean([member == subject for subject, members in groups for member in members])
+    yield Row(
+        "Corel, k = 20: subjects with an exemplar", str(subjects), target="10", met=subjects == 10
+    )
+    yield Row(
+        "Corel, k = 20: photos that share their exemplar's subject",
+        f"{purity:.1%}",
+        target="97%",
+        met=purity >= 0.97,
+    )
+    yield faster(
+        "1,000 web-size photos, empty index",
+        first.seconds,
+        "script's loop",
+        usual.value["embedding_seconds"],
+        2,
+    )
+    share = second.seconds / usual.seconds
+    yield Row(
+        "The same again",
+        seconds(second.seconds),
+        f"whole script {seconds(usual.seconds)}",
+        f"{share:.1%}",
+        "3%",
+        share <= 0.03,
+    )
+
+    camera = camera_photos(150)
+    ours, usual = (
+        exempla("summarize", camera, *out),
+        python("-m", "benchmarks.usual_script", camera),
+    )
+    yield faster(
+        "150 photos of 8 megapixels, empty index",
+        ours.seconds,
+        "script's loop",
+        usual.value["embedding_seconds"],
+        3,
+    )
+
+    first, second = (
+        exempla("summarize", web_photos(10_000), *out, index=scratch("large-index"))
+        for _ in range(2)
+    )
+    yield Row(
+        "10,000 web-size photos, empty index; and again",
+        f"{seconds(first.seconds)}; {seconds(second.seconds)}",
+    )
+    yield memory("10,000 web-size photos, peak memory", first, 1)
+    size = (scratch("large-index") / "index.sqlite").stat().st_size / 10_000
+    yield Row("Size of the index, for each photo", f"{size / 1e3:.0f} kB")
+    yield Row("`exempla --help`", seconds(python("-m", "exempla", "--help").seconds))
