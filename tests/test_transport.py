@@ -74,12 +74,16 @@ def test_vast_costs_that_bar_arcs_do_not_drown_the_others(seed, barred):
     blocks, cost = rng.random((3, 6, 6)), np.full((18, 18), barred)
     for at, block in enumerate(blocks):
         cost[6 * at : 6 * at + 6, 6 * at : 6 * at + 6] = block
-    expected = sum(linear_programme(*pair, block) for pair, block in zip(weights, blocks, strict=True))
+    expected = sum(
+        linear_programme(*pair, block) for pair, block in zip(weights, blocks, strict=True)
+    )
     assert emd(*np.hstack(weights), cost) == pytest.approx(expected, abs=1e-8)
 
 
 def test_extreme_masses():
-    assert emd([1e-9, 2e-9], [1e15, 1e15], [[1, 2], [4, 3]]) == pytest.approx(7e-9, rel=1e-12, abs=0)
+    assert emd([1e-9, 2e-9], [1e15, 1e15], [[1, 2], [4, 3]]) == pytest.approx(
+        7e-9, rel=1e-12, abs=0
+    )
     assert emd([1, 1e-14], [1 + 1e-14], [[0], [1e14]]) == pytest.approx(1, rel=0.05)
     assert emd([0.1] * 3, [0.3], [[1], [1], [1]]) == pytest.approx(0.3)
     assert emd([0, 0], [1], [[1], [2]]) == emd([], [], np.empty((0, 0))) == 0

@@ -6,13 +6,14 @@ from exempla.errors import ExemplaError
 from exempla.lazy import lazy_names
 
 if TYPE_CHECKING:
-    from exempla.api import Summary, summarize
+    from exempla.api import Matches, Scenes, Summary, group_scenes, search, summarize
     from exempla.cluster import (
         AffinityPropagation,
         FastSparseAffinityPropagation,
         KCenters,
         preference_range,
     )
+    from exempla.matching.paper import Semd
 
 __version__ = "0.1.0"
 __all__ = [
@@ -20,8 +21,13 @@ __all__ = [
     "ExemplaError",
     "FastSparseAffinityPropagation",
     "KCenters",
+    "Matches",
+    "Scenes",
+    "Semd",
     "Summary",
+    "group_scenes",
     "preference_range",
+    "search",
     "summarize",
 ]
 
@@ -31,6 +37,11 @@ __getattr__ = lazy_names(
     FastSparseAffinityPropagation="cluster",
     KCenters="cluster",
     preference_range="cluster",
+    Semd="matching.paper",
+    Matches="api",
+    Scenes="api",
     Summary="api",
+    group_scenes="api",
+    search="api",
     summarize="api",
 )

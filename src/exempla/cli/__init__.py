@@ -1,12 +1,15 @@
 """The `exempla` command. Each command imports its work itself, so that help stays quick."""
 
 import gc
+import io
+import os
+import sys
 from typing import Annotated
 
 import typer
 
 from exempla import __version__
-from exempla.cli import evaluate, index, summarize
+from exempla.cli import evaluate, index, scenes, summarize
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -16,6 +19,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(summarize.summarize)
+app.command()(scenes.scenes)
+app.command()(scenes.search)
 app.command()(summarize.demo)
 app.command()(index.index)
 app.add_typer(evaluate.app, name="evaluate")
@@ -35,5 +40,10 @@ def main(
     ] = False,
 ) -> None:
     """Turn too many photos into the few that stand for the rest."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name may not fit the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # Photos run side by side, so a library's own threads would only get in the way.
+    for variable in ("OPENCV_FOR_THREADS_NUM", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
     # A command makes an object for each photo and few cycles, so frequent collection is wasted.
     gc.set_threshold(1_000_000)

@@ -1,13 +1,15 @@
 """`exempla evaluate`."""
 
 from dataclasses import asdict
+from typing import Annotated
 
 import typer
 
 from exempla.cli import options
+from exempla.cli.groups import with_option_groups
 from exempla.cli.printing import errors_as_exits, print_json, print_table, print_warnings
 from exempla.report.meter import meter
-from exempla.report.text import counted, printable
+from exempla.text import counted, printable
 
 app = typer.Typer(
     no_args_is_help=True, help="Measure the methods on your photos, as the papers do."
@@ -15,12 +17,14 @@ app = typer.Typer(
 
 
 @app.command()
+@with_option_groups
 def exemplars(
     sources: options.Sources,
+    *,
     k: options.Count = 20,
     features: options.Features = None,
     embeddings: options.Embeddings = None,
-    exclude: options.Exclude = None,
+    reading: options.Reading,
     out: options.Out = None,
     as_json: options.Json = False,
 ) -> None:
@@ -29,15 +33,11 @@ def exemplars(
     with errors_as_exits(), meter() as progress:
         from exempla.report.documents import document
         from exempla.tasks.evaluate_exemplars import evaluate_exemplars
+        from exempla.tasks.scope import scope_of
 
-        result = evaluate_exemplars(
-            options.paths_of(sources),
-            k,
-            features=features,
-            embeddings=embeddings,
-            exclude=exclude or (),
-            progress=progress,
-        )
+        with scope_of(**reading.arguments(), progress=progress) as scope:
+            paths = options.paths_of(sources)
+            result = evaluate_exemplars(paths, scope, k, features=features, embeddings=embeddings)
         title = f"{counted(result.k, 'exemplar')} of {counted(result.stats.photos, 'photo')}"
         if out or not as_json:
             from exempla.report.plots import plot_methods
@@ -60,6 +60,57 @@ def exemplars(
             )
             for row in result.methods
         ]
-        print_table(("Method", "Seconds", "Sum of distances", "Diversity"), rows, left=0)
+        print_table(("Method", "Seconds", "Sum of distances", "Diversity"), rows, left=[0])
         typer.echo(f"\n{title}.\nPlot: {printable(plot)}")
     print_warnings(result.skipped, result.notes)
+
+
+@app.command()
+@with_option_groups
+def scenes(
+    folder: Annotated[
+        str, typer.Argument(metavar="FOLDER", help="With one subfolder for each scene.")
+    ],
+    *,
+    matcher: Annotated[
+        list[options.MatcherName] | None,
+        typer.Option(help=f"{options.MATCHER_HELP} Name several for a plot.  [default: auto]"),
+    ] = None,
+    strictness: options.Strictness = 0.5,
+    reading: options.Reading,
+    out: options.Out = None,
+    as_json: options.Json = False,
+    settings: options.MatcherSettings,
+) -> None:
+    """Score matchers by ANAR, mAP, precision and recall, and the B-cubed F1 of their groups."""
+    plot, names = None, list(dict.fromkeys(matcher or [options.MatcherName.AUTO]))
+    with errors_as_exits(), meter() as progress:
+        from exempla.report.documents import document
+        from exempla.tasks.evaluate_scenes import evaluate_scenes
+        from exempla.tasks.scope import scope_of
+
+        with scope_of(**reading.arguments(), progress=progress) as scope:
+            result = evaluate_scenes(folder, settings.matchers(names), scope, strictness)
+        title = f"{counted(result.stats.photos, 'photo')} of {counted(result.scenes, 'scene')}"
+        if out or (len(names) > 1 and not as_json):
+            from exempla.report.plots import plot_matchers
+
+            plot = plot_matchers(result.scores, title, (out or options.DEFAULT_OUT) / "scenes.png")
+    if as_json:
+        scores = [asdict(row) | {"curve": row.curve._asdict()} for row in result.scores]
+        print_json(document(result.skipped, result.stats, **scores[0], matchers=scores))
+    else:
+        rows = [
+            (
+                row.matcher,
+                f"{row.anar:.4f}",
+                f"{row.map:.3f}",
+                f"{row.bcubed_f1:.3f}",
+                *(f"{row.curve.precision_at(recall):.3f}" for recall in (0.5, 0.9)),
+            )
+            for row in result.scores
+        ]
+        header = "Matcher", "ANAR", "mAP", "B-cubed F1", "Precision at recall 0.5", "at 0.9"
+        print_table(header, rows, left=[0])
+        typer.echo(f"\n{title}." + (f"\nPlot: {printable(plot)}" if plot else ""))
+    print_warnings(result.skipped)

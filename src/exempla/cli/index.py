@@ -1,29 +1,41 @@
 """`exempla index` and `exempla cache`."""
 
 from dataclasses import asdict
+from typing import Annotated
 
 import typer
 
 from exempla.cli import options
+from exempla.cli.groups import with_option_groups
 from exempla.cli.printing import errors_as_exits, print_json, print_table, print_warnings
 from exempla.report.meter import meter
-from exempla.report.text import counted, printable
+from exempla.text import counted, printable
 
 cache = typer.Typer(no_args_is_help=True, help="Look at, prune or clear the index.")
 
 
+@with_option_groups
 def index(
     sources: options.Sources,
+    *,
     features: options.Features = None,
-    exclude: options.Exclude = None,
+    matcher: Annotated[
+        options.MatcherName | None,
+        typer.Option(help="Also find the keypoints that `scenes` and `search` need with this."),
+    ] = None,
+    reading: options.Reading,
     as_json: options.Json = False,
 ) -> None:
     """Read photos into the index ahead of time, so that other commands are quick."""
     with errors_as_exits(), meter() as progress:
+        from exempla.matching import matcher_named
         from exempla.report.documents import document
         from exempla.tasks.indexing import index_photos
+        from exempla.tasks.scope import scope_of
 
-        result = index_photos(options.paths_of(sources), features, exclude or (), progress)
+        with scope_of(**reading.arguments(), progress=progress) as scope:
+            chosen = matcher_named(matcher) if matcher else None
+            result = index_photos(options.paths_of(sources), scope, features, chosen)
     if as_json:
         print_json(document(result.skipped, result.stats))
     else:
@@ -31,7 +43,7 @@ def index(
             f"Indexed {counted(result.stats.photos, 'photo')}, "
             f"{result.stats.decoded:,} of them new."
         )
-    print_warnings(result.skipped)
+    print_warnings(result.skipped, result.notes)
 
 
 @cache.command()
@@ -50,7 +62,7 @@ def info(as_json: options.Json = False) -> None:
     print_table(
         ("Photos", "Feature"),
         [(f"{count:,}", name) for name, count in found.features.items()],
-        left=1,
+        left=[1],
     )
 
 

@@ -2,10 +2,15 @@
 
 import os
 import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum, auto
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+from exempla.errors import UsageError
 
 DEFAULT_OUT = Path("exempla-report")
 
@@ -13,7 +18,8 @@ Sources = Annotated[
     list[str],
     typer.Argument(
         metavar="SOURCE...",
-        help="Folders, files, or - for one path a line on standard input.",
+        help="Folders, files, zip archives, URLs such as s3://bucket/photos, or - for one "
+        "path a line on standard input.",
         show_default=False,
     ),
 ]
@@ -33,13 +39,6 @@ Embeddings = Annotated[
         help="Your own vectors: a row for each photo as listed, a folder's sorted by path.",
     ),
 ]
-Exclude = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="GLOB",
-        help="Leave out files and folders whose name or path ends like this. Repeatable.",
-    ),
-]
 Out = Annotated[
     Path | None,
     typer.Option(
@@ -49,6 +48,117 @@ Out = Annotated[
 Json = Annotated[
     bool, typer.Option("--json", help="Print the result as JSON, and write only what is asked for.")
 ]
+
+
+class Kind(StrEnum):
+    COPY = auto()
+    LINK = auto()
+    PRINT = auto()
+
+
+class MatcherName(StrEnum):
+    AUTO = auto()
+    SEMD = auto()
+    KEMD = auto()
+    AEMD = auto()
+
+
+class OrderName(StrEnum):
+    SIZE = auto()
+    TIME = auto()
+
+
+MATCHER_HELP = "DINOv2 and geometry, or with no download the scene paper's method or a baseline."
+Matcher = Annotated[MatcherName, typer.Option(help=MATCHER_HELP)]
+Strictness = Annotated[
+    float, typer.Option(min=0, max=1, metavar="0..1", help="How alike a scene's photos must be.")
+]
+Order = Annotated[
+    OrderName, typer.Option(help="Of the groups. By time, exported files are numbered.")
+]
+SingleFile = Annotated[
+    Path | None, typer.Option(metavar="FILE.html", help="Write the report as one file under 20 MB.")
+]
+ContactSheet = Annotated[
+    Path | None, typer.Option(metavar="FILE.jpg", help="Write the picks as one JPEG or PNG image.")
+]
+Export = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", file_okay=False, help="Put the picks here. Overwrites nothing."),
+]
+ExportAs = Annotated[
+    Kind, typer.Option(help="Copies, symbolic links, or JPEGs in sRGB for a printer.")
+]
+ExportGroups = Annotated[
+    bool, typer.Option("--export-groups", help="Export all photos, in a folder for each group.")
+]
+Xmp = Annotated[
+    bool, typer.Option("--xmp", help="Give exported files sidecars with a rating and a keyword.")
+]
+Csv = Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write a row for each photo.")]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Show what would be exported, and write nothing.")
+]
+List = Annotated[bool, typer.Option("--list", help="Print only the picks' paths, one a line.")]
+Null = Annotated[bool, typer.Option("--null", "-0", help="Like --list, for xargs -0.")]
+
+
+@dataclass
+class Reading:
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="GLOB",
+            help="Leave out files and folders whose name or path ends like this. Repeatable.",
+        ),
+    ] = None
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="DATE", help="Only photos taken from 2026, 2026-07 or 2026-07-14 on."),
+    ] = None
+    until: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Only photos taken up to the end of this.")
+    ] = None
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Read photos on this Dask cluster.")
+    ] = None
+
+    def arguments(self) -> dict[str, Any]:
+        dates = {"since": self.since, "until": self.until}
+        return {"exclude": self.exclude, "executor": self.scheduler, **dates}
+
+
+@dataclass
+class MatcherSettings:
+    alpha: Annotated[
+        float | None, typer.Option(help="SEMD: smaller ground distances are 0.  [default: 0.05]")
+    ] = None
+    beta: Annotated[
+        float | None, typer.Option(help="SEMD: larger ones are scaled.  [default: 0.25]")
+    ] = None
+    a: Annotated[
+        float | None, typer.Option("--scale", help="SEMD: by this, the paper's a.  [default: 10]")
+    ] = None
+    as_printed: Annotated[
+        bool,
+        typer.Option("--as-printed", help="Take the scene paper's settings, not the best ones."),
+    ] = False
+
+    def matchers(self, names: Sequence[str]) -> list[Any]:
+        from exempla.matching import matcher_named
+
+        scaling = {"alpha": self.alpha, "beta": self.beta, "a": self.a}
+        scaling = {name: value for name, value in scaling.items() if value is not None}
+        if scaling and "semd" not in names:
+            raise UsageError("--alpha, --beta and --scale are for --matcher semd.")
+        if self.as_printed and set(names) <= {"auto"}:
+            raise UsageError("--as-printed is for --matcher semd, kemd or aemd.")
+        return [
+            matcher_named(
+                str(name), as_printed=self.as_printed, **(scaling if name == "semd" else {})
+            )
+            for name in names
+        ]
 
 
 def paths_of(sources: list[str]) -> list[str]:

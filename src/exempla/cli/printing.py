@@ -1,24 +1,21 @@
 """What commands print: results to standard output, all else to standard error."""
 
-import io
 import json
-import sys
-from collections.abc import Iterable, Iterator, Sequence
+import os
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import typer
 
 from exempla.errors import ExemplaError, UsageError
-from exempla.report.text import counted, printable
+from exempla.text import counted, printable
 
 _MOST_LISTED = 20
 
 
 @contextmanager
 def errors_as_exits() -> Iterator[None]:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # A name may not fit the terminal's encoding.
-        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         yield
     except ExemplaError as error:
@@ -26,17 +23,23 @@ def errors_as_exits() -> Iterator[None]:
         raise typer.Exit(2 if isinstance(error, UsageError) else 1) from error
 
 
+def nearby(path: object) -> str:
+    return str(path).removeprefix(os.path.join(os.getcwd(), ""))
+
+
 def print_json(document: dict[str, Any]) -> None:
     typer.echo(json.dumps(document))
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: int) -> None:
-    """Columns are flush right, except the one at `left`."""
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], left: Container[int]
+) -> None:
+    """Columns are flush right, except those in `left`."""
     cells = [list(header), *([printable(cell) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         padded = (
-            cell.ljust(widths[at]) if at == left else cell.rjust(widths[at])
+            cell.ljust(widths[at]) if at in left else cell.rjust(widths[at])
             for at, cell in enumerate(row)
         )
         typer.secho("  ".join(padded).rstrip(), bold=row is cells[0])

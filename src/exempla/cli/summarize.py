@@ -1,6 +1,5 @@
 """`exempla summarize` and `exempla demo`."""
 
-import os
 from enum import StrEnum, auto
 from pathlib import Path
 from typing import Annotated
@@ -8,9 +7,10 @@ from typing import Annotated
 import typer
 
 from exempla.cli import options
-from exempla.cli.printing import errors_as_exits, print_json, print_table, print_warnings
+from exempla.cli.groups import with_option_groups
+from exempla.cli.printing import errors_as_exits
+from exempla.cli.results import Outputs
 from exempla.report.meter import meter
-from exempla.report.text import counted, printable
 
 
 class Method(StrEnum):
@@ -19,8 +19,10 @@ class Method(StrEnum):
     KCENTERS = auto()
 
 
+@with_option_groups
 def summarize(
     sources: options.Sources,
+    *,
     k: options.Count = 20,
     method: Annotated[
         Method, typer.Option(help="Fast sparse or exact affinity propagation, or k-centers.")
@@ -40,34 +42,22 @@ def summarize(
             metavar="PATH", help="A photo or folder to group, but not to choose. Repeatable."
         ),
     ] = None,
-    exclude: options.Exclude = None,
-    out: options.Out = None,
-    single_file: Annotated[
+    order: options.Order = options.OrderName.SIZE,
+    reading: options.Reading,
+    parquet: Annotated[
         Path | None,
-        typer.Option(metavar="FILE.html", help="Write the report as one file under 20 MB."),
+        typer.Option(metavar="FILE.parquet", help="Write each photo's group and vector."),
     ] = None,
-    contact_sheet: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE.jpg", help="Write the exemplars as one JPEG or PNG image."),
-    ] = None,
-    as_json: options.Json = False,
+    outputs: Outputs,
 ) -> None:
     """Pick the K photos that stand for a collection, and write a report."""
-    if not (out or single_file or contact_sheet or as_json):
-        out = options.DEFAULT_OUT
     with errors_as_exits(), meter() as progress:
         from exempla import api
-        from exempla.report.folder import check_folder
-        from exempla.report.output import check_replaceable
-        from exempla.report.sheet import check_sheet
+        from exempla.export.tables import check_parquet
 
-        for path, check in (
-            (out, check_folder),
-            (single_file, check_replaceable),
-            (contact_sheet, check_sheet),
-        ):
-            if path:
-                check(path)
+        outputs.check(others_asked=bool(parquet))
+        if parquet:
+            check_parquet(parquet)
         summary = api.summarize(
             options.paths_of(sources),
             k,
@@ -76,29 +66,13 @@ def summarize(
             embeddings=embeddings,
             keep=options.paths_of(keep or []),
             never=options.paths_of(never or []),
-            exclude=exclude or (),
+            order=order,
             progress=progress,
+            **reading.arguments(),
         )
-        written = {
-            "report": out and summary.save_report(out, progress=progress),
-            "single_file": single_file and summary.save_single_file(single_file, progress=progress),
-            "contact_sheet": contact_sheet and summary.save_contact_sheet(contact_sheet),
-        }
-    written_paths = {kind: str(path) for kind, path in written.items() if path}
-    if as_json:
-        print_json(summary.to_dict() | written_paths)
-    else:
-        here = os.path.join(os.getcwd(), "")
-        rows = [
-            (f"{len(group):,}", str(group.exemplar).removeprefix(here)) for group in summary.groups
-        ]
-        print_table(("Photos", "Exemplar"), rows, left=1)
-        typer.echo(
-            f"\n{counted(len(rows), 'exemplar')} of {counted(summary.stats.photos, 'photo')}."
-        )
-        for kind, place in written_paths.items():
-            typer.echo(f"{kind.replace('_', ' ').capitalize()}: {printable(place)}")
-    print_warnings(summary.skipped, summary.notes)
+        outputs.write(summary, progress)
+        outputs.save("parquet", parquet, summary.save_parquet)
+    outputs.print(summary)
 
 
 def demo(features: options.Features = None, out: options.Out = None) -> None:
@@ -111,4 +85,4 @@ def demo(features: options.Features = None, out: options.Out = None) -> None:
         folder = index_path().with_name("samples")
         with writing(folder):
             write_samples(folder)
-    summarize([str(folder)], len(SAMPLES), features=features, out=out)
+    summarize(sources=[str(folder)], k=len(SAMPLES), features=features, out=out)

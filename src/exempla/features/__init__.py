@@ -12,7 +12,7 @@ from exempla.progress import Progress
 
 
 class Extractor(Protocol):
-    """One feature. `extract` is called from several threads at once."""
+    """One feature. `extract` is called from several threads at once, or on a pickled copy."""
 
     # Names the feature and all its settings in the index. Change it when the output changes.
     key: str
@@ -20,7 +20,7 @@ class Extractor(Protocol):
     pixels: int = 120_000
 
     def prepare(self, progress: Progress) -> None:
-        """Load what `extract` needs. Not called when the index has everything."""
+        """Load what `extract` needs. Not called when the index has everything, and quick again."""
         del progress  # Most have nothing to load.
 
     def extract(self, picture: Picture) -> bytes: ...
@@ -49,7 +49,3 @@ def unit_vector(values: Floats) -> bytes:
     vector = values.astype("<f4").ravel()
     vector /= np.sqrt(np.square(vector).sum()) or 1
     return vector.tobytes()
-
-
-def stacked(vectors: list[bytes]) -> Floats:
-    return np.frombuffer(bytearray().join(vectors), "<f4").reshape(len(vectors), -1)

@@ -1,55 +1,102 @@
-"""DINOv2-small's class token (Oquab et al., 2023), the default description of a photo."""
+"""DINOv2-small (Oquab et al., 2023), the default description of a photo and of its patches."""
 
 import hashlib
 import math
 import os
+import threading
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import platformdirs
 from PIL import Image
 
+from exempla.arrays import Floats
 from exempla.atomic import write_atomically
 from exempla.errors import ExemplaError
 from exempla.features import Extractor, unit_vector
+from exempla.features.codes import packed
 from exempla.features.runtime import session_for
 from exempla.photos.picture import Picture
-from exempla.progress import Progress
+from exempla.progress import Progress, unwatched
 
 REPOSITORY, REVISION = "facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056"
 _WEIGHTS_SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
-_MODEL_NAME = f"dinov2-small-{REVISION[:8]}-int8-1"
+_MODEL_NAME = f"dinov2-small-{REVISION[:8]}-int8-2"
 _PATCH = 14
 # The whole photo in its own shape, 16 × 12 patches for most. Cropping or squashing does worse.
 _PATCHES = 192
+_GLANCE_PATCHES = 63
 _WITHOUT_IT = "To work with no download, use --features color (features='color' in Python)."
 
 
+_sessions: dict[Path, Any] = {}
+_loading = threading.Lock()
+
+
 class Dinov2(Extractor):
+    """The class token."""
+
     key = f"{_MODEL_NAME}-{_PATCHES}"
 
     def prepare(self, progress: Progress) -> None:
-        path = _model_folder() / f"{_MODEL_NAME}.onnx"
-        if not path.is_file():
-            _install(path, progress)
-        progress("Loading the model")
-        try:
-            self._session = session_for(path)
-        except Exception as error:  # Its errors share no base class.
-            raise ExemplaError(
-                f"Cannot load the model {path}: {error} Delete it to have it rebuilt."
-            ) from error
+        _session(progress)
 
     def extract(self, picture: Picture) -> bytes:
-        width, height = picture.image.size
-        columns = min(max(round(math.sqrt(_PATCHES * width / height)), 4), _PATCHES // 4)
-        rows = round(_PATCHES / columns)
-        image = picture.image.resize((columns * _PATCH, rows * _PATCH), Image.Resampling.BICUBIC)
-        # Quantisation scales by the whole input, so a batch would let photos affect each other.
-        patches = np.asarray(image).reshape(rows, _PATCH, columns, _PATCH, 3).swapaxes(1, 2)
-        return unit_vector(
-            self._session.run(None, {"patches": patches.reshape(rows, columns, -1)})[0]
-        )
+        return unit_vector(_tokens(picture)[0])
+
+
+class Patches(Dinov2):
+    """The signs of the patch tokens, which match nearly as well as the tokens."""
+
+    key = f"{Dinov2.key}-patches"
+
+    def extract(self, picture: Picture) -> bytes:
+        return packed(_tokens(picture)[1:] > 0).tobytes()
+
+
+class SideGlances(Dinov2):
+    """Two class tokens from a few patches, of the picture turned left and right."""
+
+    key = f"{_MODEL_NAME}-{_GLANCE_PATCHES}-sideways"
+    TURNS = np.array([90, 270])
+
+    def extract(self, picture: Picture) -> bytes:
+        turned = (picture.image.rotate(turn, expand=True) for turn in self.TURNS.tolist())
+        return b"".join(unit_vector(_run(image, _GLANCE_PATCHES)[0]) for image in turned)
+
+
+def _tokens(picture: Picture) -> Floats:
+    if Dinov2.key not in picture.shared:
+        picture.shared[Dinov2.key] = _run(picture.image, _PATCHES)
+    return np.asarray(picture.shared[Dinov2.key])
+
+
+def _run(image: Image.Image, count: int) -> Floats:
+    columns = min(max(round(math.sqrt(count * image.width / image.height)), 4), count // 4)
+    rows = round(count / columns)
+    image = image.resize((columns * _PATCH, rows * _PATCH), Image.Resampling.BICUBIC)
+    # Quantisation scales by the whole input, so a batch would let photos affect each other.
+    patches = np.asarray(image).reshape(rows, _PATCH, columns, _PATCH, 3).swapaxes(1, 2)
+    inputs = {"patches": patches.reshape(rows, columns, -1)}
+    return np.asarray(_session(unwatched).run(None, inputs)[0][0])
+
+
+def _session(progress: Progress) -> Any:
+    """Loaded once a process."""
+    path = _model_folder() / f"{_MODEL_NAME}.onnx"
+    with _loading:
+        if path not in _sessions:
+            if not path.is_file():
+                _install(path, progress)
+            progress("Loading the model")
+            try:
+                _sessions[path] = session_for(path)
+            except Exception as error:  # Its errors share no base class.
+                raise ExemplaError(
+                    f"Cannot load the model {path}: {error} Delete it to have it rebuilt."
+                ) from error
+        return _sessions[path]
 
 
 def _model_folder() -> Path:

@@ -14,17 +14,17 @@ _FUSED = "com.microsoft"
 
 
 def build_graph(weights: dict[str, Floats]) -> bytes:
-    """A model from `patches` (rows × columns × 588 RGB bytes) to the class token."""
+    """A model from `patches` (rows × columns × 588 RGB bytes) to the class and patch tokens."""
     graph = _Graph(weights)
     tokens = graph.embeddings()
     for layer in range(_LAYERS):
-        tokens = graph.block(tokens, f"encoder.layer.{layer}", last=layer == _LAYERS - 1)
+        tokens = graph.block(tokens, f"encoder.layer.{layer}")
     output = graph.add("LayerNormalization", tokens, *graph.pair("layernorm"), epsilon=_EPSILON)
     proto = helper.make_graph(
         graph.nodes,
         "dinov2-small",
         [helper.make_tensor_value_info("patches", TensorProto.UINT8, ["rows", "columns", 588])],
-        [helper.make_tensor_value_info(output, TensorProto.FLOAT, [1, 1, _WIDTH])],
+        [helper.make_tensor_value_info(output, TensorProto.FLOAT, [1, "tokens", _WIDTH])],
         graph.constants,
     )
     opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
@@ -80,16 +80,11 @@ class _Graph:
             "Concat", class_token, self.add("Reshape", placed, np.array([1, -1, _WIDTH])), axis=1
         )
 
-    def block(self, tokens: str, name: str, last: bool) -> str:
+    def block(self, tokens: str, name: str) -> str:
         normed, shift = self._normed(tokens, f"{name}.norm1")
-        queries = normed
-        if last:  # Only the class token is wanted from here on.
-            tokens, queries = (
-                self.add("Gather", value, np.array([0]), axis=1) for value in (tokens, normed)
-            )
         projections = [
-            self._linear(source, *_after(shift, *self.pair(f"{name}.attention.attention.{part}")))
-            for source, part in ((queries, "query"), (normed, "key"), (normed, "value"))
+            self._linear(normed, *_after(shift, *self.pair(f"{name}.attention.attention.{part}")))
+            for part in ("query", "key", "value")
         ]
         attended = self.add("MultiHeadAttention", *projections, domain=_FUSED, num_heads=_HEADS)
         tokens = self._residual(

@@ -34,7 +34,3 @@ class Likeness(Extractor):
             chroma.ravel(),
         )
         return np.array(fields, RECORD).tobytes()
-
-
-def records_of(values: list[bytes]) -> np.ndarray[tuple[int, ...], np.dtype[np.void]]:
-    return np.frombuffer(b"".join(values), RECORD)

@@ -1,6 +1,7 @@
 """A user's own ONNX model as the extractor. docs/photos.md says what it must look like."""
 
 import hashlib
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from exempla.features import Extractor, unit_vector
 from exempla.features.runtime import IMAGENET_DEVIATION, IMAGENET_MEAN, session_for
 from exempla.photos.files import UnreadableError, reason_for
 from exempla.photos.picture import Picture
+from exempla.progress import Progress
 
 _DEFAULT_SIDE = 224
 _INPUT_TYPES = {
@@ -25,28 +27,43 @@ _POOLED_OUTPUTS = ("image_embeds", "pooler_output")
 
 
 class OwnModel(Extractor):
-    """Loaded at once, since its input size decides how photos are decoded."""
+    """Loaded at once, since its input size decides how photos are decoded. Workers load theirs."""
 
+    def __init__(self, path: Path) -> None:
+        _loaded.cache_clear()  # The file may have changed.
+        self._path = path.absolute()
+        self.key, self.pixels = _loaded(self._path).key, _loaded(self._path).pixels
+
+    def prepare(self, progress: Progress) -> None:
+        if _loaded(self._path).key != self.key:
+            _loaded.cache_clear()
+        if _loaded(self._path).key != self.key:
+            raise ExemplaError(f"{self._path} is another model on a worker, or it has changed.")
+
+    def extract(self, picture: Picture) -> bytes:
+        vector = _loaded(self._path).vector(picture.image)
+        if not np.isfinite(vector).all():
+            raise UnreadableError("the model gave NaN or infinity")
+        return unit_vector(vector)
+
+
+class _Model:
     def __init__(self, path: Path) -> None:
         if not path.is_file():
             raise UsageError(f"There is no model file {path}.")
         try:
             self._session = session_for(path)
             self._read_interface()
-            probe = self._vector(Image.radial_gradient("L").convert("RGB"))
+            self.vector(Image.radial_gradient("L").convert("RGB"))
         except Exception as error:  # ONNX Runtime's errors share no base class.
             raise ExemplaError(f"Cannot use {path} as a model: {reason_for(error)}") from error
-        # The probe's vector also changes with weights kept in a file beside the model.
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, lambda: hashlib.sha256(probe.tobytes()))
+        # Large models keep their weights in files beside them, which the model names.
+        digest = hashlib.sha256()
+        for part in (path, *_weights_beside(path)):
+            with part.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
         self.key = f"onnx-1-{digest.hexdigest()}"
-        self.pixels = max(self.pixels, 2 * self._size[0] * self._size[1])
-
-    def extract(self, picture: Picture) -> bytes:
-        vector = self._vector(picture.image)
-        if not np.isfinite(vector).all():
-            raise UnreadableError("the model gave NaN or infinity")
-        return unit_vector(vector)
+        self.pixels = max(Extractor.pixels, 2 * self._size[0] * self._size[1])
 
     def _read_interface(self) -> None:
         inputs = self._session.get_inputs()
@@ -66,7 +83,7 @@ class OwnModel(Extractor):
             for name, default in (("mean", IMAGENET_MEAN), ("std", IMAGENET_DEVIATION))
         )
 
-    def _vector(self, image: Image.Image) -> Floats:
+    def vector(self, image: Image.Image) -> Floats:
         levels, dtype = np.asarray(ImageOps.fit(image, self._size)), _INPUT_TYPES[self._input.type]
         if dtype != "u1":
             levels = (levels / np.float32(255) - self._mean) / self._deviation
@@ -81,6 +98,22 @@ class OwnModel(Extractor):
         if output.ndim == 3 and output.shape[2] > 1:  # Tokens, the class token first.
             return np.asarray(output[0, 0])
         return np.asarray(output.reshape(self._batch, -1)[0])
+
+
+_loaded = lru_cache(maxsize=4)(_Model)
+
+
+def _weights_beside(path: Path) -> list[Path]:
+    import onnx
+
+    tensors = onnx.load(path, load_external_data=False).graph.initializer
+    names = {
+        entry.value
+        for tensor in tensors
+        for entry in tensor.external_data
+        if entry.key == "location"
+    }
+    return [path.parent / name for name in sorted(names)]
 
 
 def _fixed_or(dimension: Any, default: int) -> int:

@@ -3,11 +3,12 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
 
+from exempla.database import NewerSchemaError, migrated
 from exempla.errors import ExemplaError
 
 # Each step raises the schema's version by one. Add steps, and never edit one.
@@ -25,7 +26,13 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             value BLOB NOT NULL,
             PRIMARY KEY (extractor, digest)
         )""",
-        # A short cut past the two tables above, for a folder in which nothing has changed.
+        # What a file of some length could hold, for a worker that cannot ask.
+        """CREATE TABLE lengths (
+            length INTEGER NOT NULL,
+            digest BLOB NOT NULL,
+            PRIMARY KEY (length, digest)
+        ) WITHOUT ROWID""",
+        # A short cut past the tables above, for a folder in which nothing has changed.
         """CREATE TABLE folders (
             place BLOB PRIMARY KEY,  -- The folder, and the extractors that all its files have.
             listing BLOB NOT NULL,   -- SHA-256 of the files' paths and stamps.
@@ -33,7 +40,6 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         )""",
     ),
 )
-_PATIENCE_SECONDS = 120
 
 
 def index_path() -> Path:
@@ -45,55 +51,19 @@ def index_path() -> Path:
 def connected(path: Path) -> Iterator[sqlite3.Connection]:
     """An up-to-date index. Failures of the database inside the block become plain messages."""
     try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # For its owner alone, as it holds thumbnails. SQLite gives its logs the same mode.
-        if not path.exists():  # Closing a second handle would drop this process's locks.
-            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-    except OSError as error:
-        raise _unusable(path, error.strerror) from error
-    try:
-        with closing(
-            sqlite3.connect(path, _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
-        ) as connection:
-            if _version(connection, path) < len(MIGRATIONS):
-                _migrate(connection, path)
+        with migrated(path, MIGRATIONS) as connection:
             connection.execute("PRAGMA synchronous = NORMAL")
             yield connection
+    except NewerSchemaError:
+        raise ExemplaError(
+            f"The index {path} is from a newer release of Exempla. Upgrade, "
+            "or set EXEMPLA_CACHE_DIR to another folder."
+        ) from None
     except sqlite3.DatabaseError as error:
         raise _explained(error, path) from error
 
 
-@contextmanager
-def transaction(connection: sqlite3.Connection) -> Iterator[None]:
-    with connection:
-        connection.execute("BEGIN IMMEDIATE")
-        yield
-
-
-def _version(connection: sqlite3.Connection, path: Path) -> int:
-    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
-    if version > len(MIGRATIONS):
-        raise ExemplaError(
-            f"The index {path} is from a newer release of Exempla. Upgrade, "
-            "or set EXEMPLA_CACHE_DIR to another folder."
-        )
-    return version
-
-
-def _migrate(connection: sqlite3.Connection, path: Path) -> None:
-    from filelock import FileLock
-
-    # Of two runs that switch the journal at once, SQLite fails one without waiting.
-    with FileLock(path.with_suffix(".lock"), mode=0o600):
-        connection.execute("PRAGMA journal_mode = WAL")
-        with transaction(connection):
-            for step in MIGRATIONS[_version(connection, path) :]:
-                for statement in step:
-                    connection.execute(statement)
-            connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
-
-
-def damaged(path: Path, cause: object) -> ExemplaError:
+def _damaged(path: Path, cause: object) -> ExemplaError:
     return ExemplaError(
         f"The index {path} is damaged ({cause}). Run `exempla cache clear` to start a new one. "
         "It holds nothing that cannot be computed again."
@@ -103,7 +73,7 @@ def damaged(path: Path, cause: object) -> ExemplaError:
 def _explained(error: sqlite3.DatabaseError, path: Path) -> ExemplaError:
     code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
     if code in {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR}:
-        return damaged(path, error)
+        return _damaged(path, error)
     if code in {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR}:
         return ExemplaError(
             f"Cannot write the index {path}: the disk is full or failing ({error}). "

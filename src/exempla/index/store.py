@@ -3,13 +3,19 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-from exempla.index.database import connected, index_path, transaction
+from exempla.database import transaction
+from exempla.index.database import connected, index_path
 
 _BATCH = 900  # Values in one query.
+_SECONDS_BETWEEN_SAVES = 1.0
+_MOST_OF_ONE_LENGTH = 256
+
+Feature: TypeAlias = tuple[str, bytes, bytes]  # Extractor, digest and value.
 
 
 class Sighting(NamedTuple):
@@ -19,6 +25,7 @@ class Sighting(NamedTuple):
     stamp: str
     device: str
     digest: bytes
+    length: int
 
 
 class Store:
@@ -44,6 +51,13 @@ class Store:
         query = "SELECT digest, value FROM features WHERE extractor = ? AND digest IN ({})"
         return dict(self._select(query, [extractor], digests))
 
+    def of_length(self, length: int) -> set[bytes]:
+        query = "SELECT digest FROM lengths WHERE length = ? LIMIT ?"
+        with self._lock:
+            return {
+                row[0] for row in self._connection.execute(query, (length, _MOST_OF_ONE_LENGTH))
+            }
+
     def folders(self, places: Sequence[bytes]) -> dict[tuple[bytes, bytes], bytes]:
         """The files' digests, by place and listing."""
         query = "SELECT place, listing, digests FROM folders WHERE place IN ({})"
@@ -55,17 +69,41 @@ class Store:
         with self._lock, transaction(self._connection):
             self._connection.executemany("INSERT OR REPLACE INTO folders VALUES (?, ?, ?)", folders)
 
-    def save(
-        self, sightings: Sequence[Sighting], features: Sequence[tuple[str, bytes, bytes]]
-    ) -> None:
-        """Store files, and features as extractor, digest and value, all or none."""
-        files = [(os.fsencode(path), *rest) for path, *rest in sightings]
+    def save(self, sightings: Sequence[Sighting], features: Sequence[Feature]) -> None:
+        """Store all or none."""
+        files = [(os.fsencode(seen.path), *seen[1:4]) for seen in sightings]
+        lengths = [(seen.length, seen.digest) for seen in sightings]
         with self._lock, transaction(self._connection):
             self._connection.executemany("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", files)
+            self._connection.executemany("INSERT OR IGNORE INTO lengths VALUES (?, ?)", lengths)
             # By extractor, so that vectors share pages with vectors and not with thumbnails.
             self._connection.executemany(
-                "INSERT OR IGNORE INTO features VALUES (?, ?, ?)", sorted(features)
+                "INSERT OR REPLACE INTO features VALUES (?, ?, ?)", sorted(features)
             )
+
+    @contextmanager
+    def saving(self) -> Iterator[Callable[[Sequence[Sighting], Sequence[Feature]], None]]:
+        """A `save` that gathers its rows for a second, and writes the last ones however it ends."""
+        unsaved: tuple[list[Sighting], list[Feature]] = [], []
+        saved_at = time.monotonic()
+
+        def flush() -> None:
+            nonlocal unsaved, saved_at
+            rows, unsaved = unsaved, ([], [])
+            if any(rows):
+                self.save(*rows)
+            saved_at = time.monotonic()
+
+        def save(sightings: Sequence[Sighting], features: Sequence[Feature]) -> None:
+            unsaved[1].extend(features)
+            unsaved[0].extend(sightings)
+            if time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
+                flush()
+
+        try:
+            yield save
+        finally:
+            flush()
 
     def close(self) -> None:
         # After Ctrl-C a worker may be in mid-query, and closing under it would crash.

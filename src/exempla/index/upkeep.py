@@ -4,8 +4,9 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from exempla.database import transaction
 from exempla.errors import ExemplaError
-from exempla.index.database import MIGRATIONS, connected, index_path, transaction
+from exempla.index.database import MIGRATIONS, connected, index_path
 
 
 @dataclass(frozen=True)
@@ -28,14 +29,15 @@ def describe() -> IndexInfo:
 def prune() -> int:
     """Forget deleted files, and content that no file has any more. Return how many files."""
     with connected(index_path()) as connection:
-        files = connection.execute("SELECT path, device FROM files").fetchall()
+        files = connection.execute("SELECT path, device FROM files WHERE device != ''").fetchall()
         gone = [(path,) for path, device in files if _is_deleted(Path(os.fsdecode(path)), device)]
         with transaction(connection):
             connection.execute("DELETE FROM folders")
             connection.executemany("DELETE FROM files WHERE path = ?", gone)
-            connection.execute(
-                "DELETE FROM features WHERE digest NOT IN (SELECT digest FROM files)"
-            )
+            for table in ("features", "lengths"):
+                connection.execute(
+                    f"DELETE FROM {table} WHERE digest NOT IN (SELECT digest FROM files)"
+                )
         connection.execute("VACUUM")
     return len(gone)
 

@@ -18,7 +18,7 @@ _DETAIL_SIDE = 64
 _PAIRS_AT_ONCE = 2000
 
 
-def originals(likenesses: Any, thumbnails: Callable[[Ints], Iterable[bytes | None]]) -> Ints:
+def copied_from(likenesses: Any, thumbnails: Callable[[Ints], Iterable[bytes]]) -> Ints:
     """For each photo, the earliest that it is a copy of, or itself.
 
     A copy must match that photo directly, so that the frames of a slow pan do not chain into one.
@@ -64,9 +64,7 @@ def _miniatures_match(first: Any, second: Any) -> Mask:
     return matches
 
 
-def _detail(thumbnail: bytes | None) -> Pixels | None:
-    if thumbnail is None:
-        return None
+def _detail(thumbnail: bytes) -> Pixels:
     image = Image.open(io.BytesIO(thumbnail))
     draft = image.draft("L", (2 * _DETAIL_SIDE, 2 * _DETAIL_SIDE))
     return np.asarray(
@@ -74,10 +72,8 @@ def _detail(thumbnail: bytes | None) -> Pixels | None:
     )
 
 
-def _details_match(first: Pixels | None, second: Pixels | None, likenesses: Any) -> bool:
+def _details_match(first: Pixels, second: Pixels, likenesses: Any) -> bool:
     """Pages of different text share a miniature, and differ here. Small copies may differ more."""
-    if first is None or second is None:
-        return False
     cell = math.sqrt((likenesses["width"] * likenesses["height"]).min()) / _DETAIL_SIDE
     gaps = np.abs(first.astype(np.float32) - second)
     return bool(np.sqrt(np.square(gaps).mean()) <= 1.6 + 5 / cell and gaps.max() <= 8 + 60 / cell)

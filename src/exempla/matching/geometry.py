@@ -1,4 +1,4 @@
-"""Whether two photos' local features correspond, and lie as they would in two views of one scene."""
+"""Whether two photos' local features correspond, and lie as in two views of one scene."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from exempla.arrays import Floats, Ints
 from exempla.features.codes import WORDS
 from exempla.jit import kernel, unsigned
 
-_RATIO = 0.87  # Of a keypoint's best distance to its second best, as Lowe's test has it.
+_RATIO = 0.95  # Of a keypoint's best distance to its second best, as Lowe's test has it.
 _SUPPORT = 3
 
 
@@ -48,7 +48,7 @@ def _ones_in(_: Any, word: Any) -> Any:
 
 
 @kernel
-def _fill_mutual(rows: Ints, columns: Ints, ratio: float, matches: Ints) -> int:
+def _fill_mutual(rows: Any, columns: Any, ratio: float, matches: Ints) -> int:
     """A distance and a position share one integer, so that vectorised minima find both."""
     width, none = columns.shape[1], np.int32(2**31 - 1)
     line, by_column = np.empty(width, np.int32), np.empty(width, np.int32)

@@ -4,7 +4,8 @@ import io
 import re
 import struct
 import threading
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
@@ -13,10 +14,11 @@ from typing import BinaryIO
 import numpy as np
 from PIL import ExifTags, Image, ImageFile
 
-from exempla.photos import formats
+from exempla.photos import formats, remote
+from exempla.photos.capture import Capture, capture_in, capture_of
 from exempla.photos.colour import VideoColour
 from exempla.photos.files import UnreadableError, reason_for
-from exempla.photos.picture import Picture, orientation_of, picture_of, size_within
+from exempla.photos.picture import LARGER, Picture, orientation_of, picture_of, size_within
 
 MOST_PIXELS = 300_000_000
 
@@ -45,6 +47,29 @@ class OwnOutputError(UnreadableError):
 
 def decode(file: BinaryIO, name: str, pixels: int) -> Picture:
     """The first or primary frame at about `pixels`. The content decides the format."""
+    with _recognised(file, name) as (kind, head):
+        if kind == "RAW":
+            picture = replace(_decode_raw(file, pixels), capture=_raw_capture(file))
+        else:
+            image = _open(file, kind)
+            try:
+                picture = _reduced(image, pixels, video=_video_colour(image, head))
+            except OSError:
+                if kind != "JPEG":
+                    raise
+                picture = _decode_cut_jpeg(file, pixels)
+    return replace(picture, file_length=file.seek(0, io.SEEK_END))
+
+
+def read_capture(file: BinaryIO, name: str) -> Capture:
+    """What `decode` would find, without decoding."""
+    with _recognised(file, name) as (kind, _):
+        return _raw_capture(file) if kind == "RAW" else capture_in(_open(file, kind))
+
+
+@contextmanager
+def _recognised(file: BinaryIO, name: str) -> Iterator[tuple[str, bytes]]:
+    """The format and the first bytes. Whatever fails inside the block is an unreadable file."""
     file.seek(0)
     head = file.read(4096)
     if not head:
@@ -53,23 +78,13 @@ def decode(file: BinaryIO, name: str, pixels: int) -> Picture:
         raise OwnOutputError("made by Exempla")
     kind = formats.format_of(head[: formats.HEAD_BYTES])
     try:
-        if _is_raw(file, name, kind):
-            return _decode_raw(file, pixels)
-        if kind is None:
+        if not (kind := "RAW" if _is_raw(file, remote.inner_path(name), kind) else kind):
             raise UnreadableError("not in an image format that Exempla reads")
-        image = _open(file, kind)
-        try:
-            return _reduced(image, pixels, video=_video_colour(image, head))
-        except OSError:
-            if kind != "JPEG":
-                raise
-            return _decode_cut_jpeg(file, pixels)
+        yield kind, head
     except UnreadableError:
         raise
     except Exception as error:  # Decoders raise many kinds, and one bad file must not end a run.
-        raise UnreadableError(
-            f"cannot be decoded as {kind or 'RAW'}: {reason_for(error)}"
-        ) from error
+        raise UnreadableError(f"cannot be decoded as {kind}: {reason_for(error)}") from error
 
 
 def _open(file: BinaryIO, kind: str) -> ImageFile.ImageFile:
@@ -100,8 +115,7 @@ def _reduced(
     orientation: int | None = None,
 ) -> Picture:
     size = image.size
-    # A little under is allowed, since that often halves a JPEG's decode once more.
-    draft = image.draft(None, size_within(size, 0.6 * pixels))
+    draft = image.draft(None, size_within(size, LARGER * pixels))
     # A progressive JPEG holds all its coefficients, whatever it is reduced to.
     width, height = size if image.info.get("progressive") else image.size
     with _turn_for(width * height):
@@ -170,3 +184,18 @@ def _decode_raw(file: BinaryIO, pixels: int) -> Picture:
         with _turn_for(width * height):
             developed = raw.postprocess(half_size=width * height > 4 * pixels, use_camera_wb=True)
     return replace(picture_of(Image.fromarray(developed), pixels), size=size)
+
+
+def _raw_capture(file: BinaryIO) -> Capture:
+    """Most RAW formats are TIFFs. For the others LibRaw has the date."""
+    import rawpy
+
+    with suppress(Exception):  # As for any damaged metadata.
+        file.seek(0)
+        tags = Image.Exif()
+        tags.load_from_fp(file)
+        return capture_of(tags)
+    file.seek(0)
+    with rawpy.imread(file) as raw:
+        taken = raw.other.timestamp
+    return Capture(taken if taken.year > 1970 else None)

@@ -16,6 +16,10 @@ class PhotoFile(NamedTuple):
     stamp: str
     companions: tuple[str, ...] = ()  # The RAW files of the same shot.
 
+    @property
+    def length(self) -> int:
+        return int(self.stamp.partition(" ")[0])
+
 
 class Skipped(NamedTuple):
     """A photo that could not be used, and why."""

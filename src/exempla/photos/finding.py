@@ -10,7 +10,7 @@ from contextlib import suppress
 from operator import itemgetter
 from typing import NamedTuple
 
-from exempla.photos import formats
+from exempla.photos import formats, remote
 from exempla.photos.files import (
     PhotoFile,
     Skipped,
@@ -45,15 +45,16 @@ def find_photos(
 ) -> Found:
     """Every photo once, by path. A file with several names goes by its first real one."""
     scan = _Scan(exclude, progress)
-    scan.add(sorted({os.path.abspath(source) for source in sources}))
+    scan.add(sorted(set(map(remote.address_of, sources))))
     return Found(_paired(sorted(scan.files.values(), key=itemgetter(0))), sorted(set(scan.skipped)))
 
 
 def listed_photos(sources: Iterable[str], exclude: Sequence[str] = ()) -> list[PhotoFile | Skipped]:
     """An entry for each file named, in order, and for a folder one for each photo, by path."""
     entries: list[PhotoFile | Skipped] = []
-    for source in map(os.path.abspath, sources):
-        scan = _Scan(exclude if os.path.isdir(source) else (), unwatched, every_name=True)
+    for source in map(remote.address_of, sources):
+        is_place = os.path.isdir(source) or remote.is_url(source)
+        scan = _Scan(exclude if is_place else (), unwatched, every_name=True)
         scan.add([source])
         entries += sorted([*scan.files.values(), *scan.skipped], key=lambda entry: entry.path)
     return entries
@@ -77,7 +78,9 @@ class _Scan:
 
     def add(self, sources: list[str]) -> None:
         for source in sources:
-            if not self._is_excluded(source):
+            if remote.is_url(source):
+                self._list(source)
+            elif not self._is_excluded(source):
                 self._visit(source, named=True)
         while self._links:
             self._visit(self._links.popleft(), named=False)
@@ -86,6 +89,30 @@ class _Scan:
         return bool(
             self._excluded and self._excluded.match("/" + path.replace(os.sep, "/").lstrip("/"))
         )
+
+    def _list(self, url: str) -> None:
+        """The same rules as in a folder, but by name alone, as looking inside costs a request."""
+        self._progress("Finding photos", len(self.files))
+        try:
+            objects, url_of, top = remote.listing(url)
+        except UnreadableError as error:
+            self.skipped.append(Skipped(url, str(error)))
+            return
+        ours = {path.rpartition("/")[0] for path, _ in objects if formats.OUTPUT_MARKER in path}
+        depth = len(top.partition("*")[0].rstrip("/").split("/")) if top else 0
+        for path, stamp in objects:
+            parts = path.split("/")
+            if path == top or (
+                formats.suffix_of(path) in formats.PHOTO_SUFFIXES
+                and path.rpartition("/")[0] not in ours
+                and not any(
+                    parts[at].startswith(".")
+                    or parts[at].lower() in _IGNORED_FOLDERS
+                    or (self._excluded and self._is_excluded("/".join(parts[: at + 1])))
+                    for at in range(min(depth, len(parts) - 1), len(parts))
+                )
+            ):
+                self.files[url_of(path)] = PhotoFile(url_of(path), stamp)
 
     def _visit(self, path: str, named: bool) -> None:
         """A file that the user named is a photo whatever it is called."""
@@ -166,15 +193,21 @@ def _paired(files: list[PhotoFile]) -> list[PhotoFile]:
     raws: dict[str, list[PhotoFile]] = {}
     for file in files:
         # All RAW suffixes have three letters, and a slice is quicker than a split.
-        if file.path[-3:].lower() in formats.RAW_SUFFIXES and file.path[-4] == ".":
-            raws.setdefault(file.path.rpartition(".")[0], []).append(file)
+        name = file.path if file.path[0] != "z" else remote.inner_path(file.path)
+        if name[-3:].lower() in formats.RAW_SUFFIXES and name[-4] == ".":
+            raws.setdefault(_stem_and_suffix(file.path)[0], []).append(file)
     if not raws:
         return files
     photos = []
     for file in files:
-        stem, suffix = file.path.rpartition(".")[0], formats.suffix_of(file.path)
+        stem, suffix = _stem_and_suffix(file.path)
         if suffix in formats.DEVELOPED_SUFFIXES and stem in raws:
             photos.append(file._replace(companions=tuple(raw.path for raw in raws.pop(stem))))
         elif suffix not in formats.RAW_SUFFIXES:
             photos.append(file)
     return sorted(photos + [raw for alone in raws.values() for raw in alone])
+
+
+def _stem_and_suffix(path: str) -> tuple[str, str]:
+    name = remote.inner_path(path)
+    return name.rpartition(".")[0] + path[len(name) :], formats.suffix_of(name)

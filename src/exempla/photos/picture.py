@@ -1,15 +1,18 @@
 """A photo as the features see it: small, upright and in sRGB."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import ExifTags, Image
 
+from exempla.photos.capture import Capture, capture_in
 from exempla.photos.colour import VideoColour, in_srgb, resizable
 from exempla.photos.files import UnreadableError
 
+LARGER = 3
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -25,7 +28,13 @@ _UPRIGHT = {
 class Picture:
     image: Image.Image
     size: tuple[int, int]  # Of the whole photo, upright.
+    # With some LARGER times the pixels if the photo has them, for judging sharpness. As stored.
+    larger: Image.Image
+    capture: Capture
     truncated: bool = False
+    file_length: int = 0
+    # For extractors that share one computation.
+    shared: dict[str, Any] = field(default_factory=dict)
 
 
 def size_within(size: tuple[int, int], pixels: float) -> tuple[int, int]:
@@ -56,16 +65,20 @@ def picture_of(
     If `image` is a reduced decode, `size` is the whole photo's as stored, and `box` is the part of
     `image` that it covers.
     """
+    capture = capture_in(image)
     image.load()
     size, orientation = size or image.size, orientation or orientation_of(image)
-    small = resizable(image).resize(
-        size_within(image.size, pixels), Image.Resampling.BICUBIC, box, reducing_gap=2
+    factor = max(1, math.isqrt(image.width * image.height // (LARGER * pixels)))
+    larger = resizable(image).reduce(factor)
+    left, top, right, bottom = (side / factor for side in box or (0, 0, *image.size))
+    small = larger.resize(
+        size_within(image.size, pixels), Image.Resampling.BICUBIC, (left, top, right, bottom)
     )
     small = in_srgb(small, image.info.get("icc_profile"), video)
     if orientation in _UPRIGHT:
         small = small.transpose(_UPRIGHT[orientation])
     small.info = {}
-    return Picture(small, (size[1], size[0]) if 5 <= orientation <= 8 else size)
+    return Picture(small, (size[1], size[0]) if 5 <= orientation <= 8 else size, larger, capture)
 
 
 def image_of(array: ArrayLike) -> Image.Image:

@@ -1,11 +1,13 @@
 """Results as JSON documents."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from exempla.photos.files import Skipped
+from exempla.tasks.grouping import Grouping
 from exempla.tasks.results import Group, Stats
+from exempla.tasks.search import Matches
 
 
 def document(skipped: Iterable[Skipped], stats: Stats, **result: Any) -> dict[str, Any]:
@@ -13,12 +15,31 @@ def document(skipped: Iterable[Skipped], stats: Stats, **result: Any) -> dict[st
     return result | {"skipped": [entry._asdict() for entry in skipped], "stats": asdict(stats)}
 
 
-def group_document(group: Group) -> dict[str, Any]:
+def result_document(result: Grouping) -> dict[str, Any]:
+    stats = replace(result.stats, decoded=result.stats.decoded + result.thumbnails.decoded)
+    own: dict[str, Any]
+    if isinstance(result, Matches):
+        matches = [
+            {"path": str(match.photo), "score": match.score, "confident": match.confident}
+            for match in result.matches
+        ]
+        own = {"query": str(result.query), "matches": matches}
+    else:
+        own = {"groups": list(map(_group, result.groups)), "picks": list(map(str, result.picks))}
+    return document(result.skipped, stats, **own, notes=list(result.notes))
+
+
+def _group(group: Group) -> dict[str, Any]:
+    why = {"reason": group.reason} if group.reason else {}
     return {
         "exemplar": str(group.exemplar),
         "members": list(map(str, group.members)),
-        "distances": [round(distance, 6) for distance in group.distances],
-        "copies": [str(photo) for photo in group.members if photo in group.copies],
+        **(why or {"distances": [round(distance, 6) for distance in group.distances]}),
+        "taken": group.exemplar.taken and group.exemplar.taken.isoformat(),
+        "duplicates": [
+            {"path": str(copy), "of": str(original), "kind": group.duplication(copy)}
+            for copy, original in group.copies.items()
+        ],
         "truncated": [str(photo) for photo in group.members if photo.truncated],
         "companions": {
             str(photo): list(photo.companions) for photo in group.members if photo.companions

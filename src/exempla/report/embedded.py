@@ -11,9 +11,10 @@ from exempla.features.thumbnail import jpeg_of
 from exempla.progress import Progress, unwatched
 from exempla.report.output import write_output
 from exempla.report.page import CARD_PICTURES, Card, card_of, data_url, render
-from exempla.report.text import printable
+from exempla.tasks.grouping import Grouping
 from exempla.tasks.results import Photo
-from exempla.tasks.summarize import Summary
+from exempla.tasks.search import Matches
+from exempla.text import printable
 from exempla.threads import in_threads
 
 # Under 20 MB with the page around them, which mail services accept.
@@ -21,29 +22,34 @@ _FILE_BYTES = 18_500_000
 _NOTEBOOK_BYTES, _NOTEBOOK_GROUPS = 3_000_000, 100
 _SMALLEST, _LARGEST = 15_000, 120_000  # Pixels.
 _BYTES_PER_PIXEL = 0.27  # Of a small JPEG, in base 64.
-_MARKUP_BYTES = 400
+_MARKUP_BYTES = 600
 _AT_ONCE = 200
 
 
-def write_single_file(summary: Summary, path: Path, progress: Progress = unwatched) -> Path:
-    cards = _cards(summary, _FILE_BYTES, progress=progress)
-    return write_output(path, render("report.html", summary, cards, private=True).encode())
+def write_single_file(result: Grouping, path: Path, progress: Progress = unwatched) -> Path:
+    cards = _cards(result, _FILE_BYTES, progress=progress)
+    return write_output(path, render("report.html", result, cards, private=True).encode())
 
 
-def notebook_view(summary: Summary) -> str:
-    cards = _cards(summary, _NOTEBOOK_BYTES, groups=_NOTEBOOK_GROUPS, depth=CARD_PICTURES)
-    return render("notebook.html", summary, cards, private=True)
+def notebook_view(result: Grouping) -> str:
+    depth = None if isinstance(result, Matches) else CARD_PICTURES
+    cards = _cards(result, _NOTEBOOK_BYTES, groups=_NOTEBOOK_GROUPS, depth=depth)
+    if isinstance(result, Matches):  # A figure for each match.
+        (card,) = cards
+        urls = [*card.pictures, *(tile.thumbnail for tile in card.tiles[CARD_PICTURES:])]
+        cards = [Card(1, [tile], [url], "") for tile, url in zip(card.tiles, urls, strict=True)]
+    return render("notebook.html", result, cards, private=True)
 
 
 def _cards(
-    summary: Summary,
+    result: Grouping,
     budget: int,
     groups: int | None = None,
     depth: int | None = None,
     progress: Progress = unwatched,
 ) -> list[Card]:
     """As many photos as fit: every exemplar, then every group's nearest, and so on."""
-    chosen = summary.groups[:groups]
+    chosen = result.groups[:groups]
     ranks = zip_longest(*(group.members[:depth] for group in chosen))
     queue = list(
         islice(
@@ -59,13 +65,14 @@ def _cards(
         batch = queue[done : done + (min(waiting, _AT_ONCE) if waiting > 0 else _AT_ONCE)]
         share = budget / (3 * waiting) if batch[0] in exemplars else budget / (len(queue) - done)
         pixels = min(max(int((share - _MARKUP_BYTES) / _BYTES_PER_PIXEL), _SMALLEST), _LARGEST)
-        for photo, url in zip(batch, _urls(summary, batch, pixels), strict=True):
+        for photo, url in zip(batch, _urls(result, batch, pixels), strict=True):
             budget -= len(url) + 3 * len(json.dumps(printable(photo.name))) + _MARKUP_BYTES
             if budget > 0:
                 urls[photo] = url
         progress("Packing pictures", len(urls), len(queue))
     return [
         card_of(
+            result,
             group,
             [photo for photo in group.members if photo in urls],
             urls.__getitem__,
@@ -76,8 +83,8 @@ def _cards(
     ]
 
 
-def _urls(summary: Summary, photos: list[Photo], pixels: int) -> list[str]:
-    jpegs = summary.thumbnails.jpegs(photos)
+def _urls(result: Grouping, photos: list[Photo], pixels: int) -> list[str]:
+    jpegs = result.thumbnails.jpegs(photos)
 
     def url(photo: Photo) -> str:
         if photo not in jpegs:

@@ -8,11 +8,12 @@ from urllib.parse import quote
 
 from exempla.errors import UsageError
 from exempla.photos.formats import OUTPUT_MARKER, suffix_of
+from exempla.photos.remote import is_url
 from exempla.progress import Progress, unwatched
 from exempla.report.output import check_replaceable, write_output, writing
 from exempla.report.page import card_of, render
+from exempla.tasks.grouping import Grouping
 from exempla.tasks.results import Photo
-from exempla.tasks.summarize import Summary
 
 _PAGE, _THUMBNAILS = "index.html", "thumbnails"
 _OUR_FILES = re.compile(r"[0-9a-f]{24}\.(jpg|\d+)")
@@ -36,12 +37,12 @@ def check_folder(folder: Path) -> None:
             )
 
 
-def write_folder(summary: Summary, folder: Path, progress: Progress = unwatched) -> Path:
+def write_folder(result: Grouping, folder: Path, progress: Progress = unwatched) -> Path:
     """Write or update the report, and return its page."""
     check_folder(folder)
-    limit = None if summary.thumbnails.are_indexed else _DECODED_PER_GROUP
-    digests = summary.thumbnails.digests(
-        [photo for group in summary.groups for photo in group.members[:limit]], progress
+    limit = None if result.thumbnails.are_indexed else _DECODED_PER_GROUP
+    digests = result.thumbnails.digests(
+        [photo for group in result.groups for photo in group.members[:limit]], progress
     )
     files = {_file_name(digest): digest for digest in digests.values()}
 
@@ -54,16 +55,18 @@ def write_folder(summary: Summary, folder: Path, progress: Progress = unwatched)
         (thumbnails / OUTPUT_MARKER).touch()
         present = set(filter(_OUR_FILES.fullmatch, os.listdir(thumbnails)))
         missing = [name for name in files if name not in present]
-        jpegs = summary.thumbnails.load([files[name] for name in missing])
+        jpegs = result.thumbnails.load([files[name] for name in missing])
         for done, (name, jpeg) in enumerate(zip(missing, jpegs, strict=True), 1):
             # Whole or absent, since a later run trusts what it finds.
             partial = (thumbnails / name).with_suffix(f".{os.getpid()}")
             partial.write_bytes(jpeg)
             partial.replace(thumbnails / name)
             progress("Writing the report", done, len(missing))
-        cards = [card_of(group, group.members, thumbnail, _original) for group in summary.groups]
+        cards = [
+            card_of(result, group, group.members, thumbnail, _original) for group in result.groups
+        ]
         page = write_output(
-            folder / _PAGE, render("report.html", summary, cards, private=False).encode()
+            folder / _PAGE, render("report.html", result, cards, private=False).encode()
         )
         for name in present - files.keys():
             if name.endswith(".jpg"):  # Another run may be writing the others.
@@ -77,7 +80,7 @@ def _file_name(digest: bytes) -> str:
 
 def _original(photo: Photo) -> str:
     """The photo's own file, if a browser can show it."""
-    if not photo.path or suffix_of(photo.path) not in _BROWSER_SUFFIXES:
+    if not photo.path or is_url(photo.path) or suffix_of(photo.path) not in _BROWSER_SUFFIXES:
         return ""
     folder, name = os.path.split(photo.path)
     return _address_of(folder) + quote(os.fsencode(name))

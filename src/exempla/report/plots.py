@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from exempla.photos.formats import OUTPUT_COMMENT
 from exempla.report.output import write_output
 from exempla.tasks.evaluate_exemplars import MethodScore
+from exempla.tasks.evaluate_scenes import MatcherScore
 
 MEASURES = {
     "seconds": "Seconds (lower is better)",
@@ -31,6 +32,24 @@ def plot_methods(scores: Sequence[MethodScore], title: str, path: Path) -> Path:
         )
         axes.bar_label(bars, fmt="{:.4g}", padding=3)
         axes.set(xlabel=label, xmargin=0.25, ylim=(len(names) - 0.5, -0.5))
+        axes.spines[["top", "right"]].set_visible(False)
+    return write_figure(figure, path)
+
+
+def plot_matchers(scores: Sequence[MatcherScore], title: str, path: Path) -> Path:
+    """The scene paper's figure 3."""
+    figure = Figure(figsize=(10, 4), layout="constrained")
+    figure.suptitle(title)
+    ranks, curves = figure.subplots(1, 2)
+    for at, score in enumerate(scores):
+        bar = ranks.bar(at, score.anar, color=f"C{at}")
+        ranks.bar_label(bar, fmt="{:.3f}", padding=3)
+        curves.plot(score.curve.recall, score.curve.precision, ".-", label=score.matcher)
+    ranks.set_xticks(range(len(scores)), [score.matcher for score in scores])
+    ranks.set(ylabel="ANAR (lower is better)", ymargin=0.12)
+    curves.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1.02), ylim=(0, 1.02))
+    curves.legend(frameon=False, loc="lower left")
+    for axes in (ranks, curves):
         axes.spines[["top", "right"]].set_visible(False)
     return write_figure(figure, path)
 

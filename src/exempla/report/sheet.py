@@ -10,8 +10,8 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps, PngImagePlugin
 from exempla.errors import UsageError
 from exempla.photos.formats import OUTPUT_COMMENT
 from exempla.report.output import check_replaceable, write_output
-from exempla.report.text import counted, printable
-from exempla.tasks.summarize import Summary
+from exempla.tasks.grouping import Grouping
+from exempla.text import printable
 
 _CELL, _WIDEST = 380, 7000
 _PAPER, _MOUNT, _INK, _FAINT = "#ffffff", "#f1f0ee", "#1c1b1a", "#6b6864"
@@ -23,9 +23,9 @@ def check_sheet(path: Path) -> None:
     check_replaceable(path)
 
 
-def write_sheet(summary: Summary, path: Path) -> Path:
+def write_sheet(result: Grouping, path: Path) -> Path:
     check_sheet(path)
-    sheet, encoded = _draw(summary), io.BytesIO()
+    sheet, encoded = _draw(result), io.BytesIO()
     if path.suffix.lower() == ".png":
         notes = PngImagePlugin.PngInfo()
         notes.add_text("Comment", OUTPUT_COMMENT.decode())
@@ -35,20 +35,17 @@ def write_sheet(summary: Summary, path: Path) -> Path:
     return write_output(path, encoded.getvalue())
 
 
-def _draw(summary: Summary) -> Image.Image:
-    columns = math.ceil(math.sqrt(len(summary.groups)))
+def _draw(result: Grouping) -> Image.Image:
+    columns = math.ceil(math.sqrt(len(result.groups)))
     cell = min(_CELL, _WIDEST // columns)
     gap, font = max(cell // 18, 1), _font(max(cell // 22, 8))
     step_x, step_y, top = cell + gap, cell + 3 * gap + int(font.size) // 2, 4 * gap + 8
-    rows = math.ceil(len(summary.groups) / columns)
+    rows = math.ceil(len(result.groups) / columns)
     sheet = Image.new("RGB", (columns * step_x + gap, top + rows * step_y), _PAPER)
     draw = ImageDraw.Draw(sheet)
-    heading = (
-        f"{counted(len(summary.groups), 'exemplar')} of {counted(summary.stats.photos, 'photo')}"
-    )
-    draw.text((gap, top / 2), heading, _INK, _font(int(font.size * 1.3)), anchor="lm")
-    jpegs = summary.thumbnails.jpegs(summary.exemplars)
-    for place, group in enumerate(summary.groups):
+    draw.text((gap, top / 2), result.headline, _INK, _font(int(font.size * 1.3)), anchor="lm")
+    jpegs = result.thumbnails.jpegs(result.exemplars)
+    for place, group in enumerate(result.groups):
         x, y = gap + place % columns * step_x, top + place // columns * step_y
         picture = (
             Image.open(io.BytesIO(jpegs[group.exemplar]))

@@ -1,7 +1,7 @@
 """Compare the methods on one collection, by the FSAP paper's three measures."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,10 +16,11 @@ from exempla.cluster.spaces import space_of
 from exempla.errors import ExemplaError
 from exempla.photos.files import Skipped
 from exempla.progress import Progress, unwatched
-from exempla.tasks.collection import Embeddings, collect
-from exempla.tasks.inputs import Sources
+from exempla.tasks.embeddings import Embeddings, embedded
+from exempla.tasks.inputs import Sources, check_count
 from exempla.tasks.results import Stats
-from exempla.tasks.summarize import METHODS, check_count
+from exempla.tasks.scope import Scope
+from exempla.tasks.summarizer import METHODS
 
 KCENTERS_RUNS = 100
 _WARM_UP_POINTS = 700
@@ -44,17 +45,16 @@ class ExemplarComparison:
 
 def evaluate_exemplars(
     sources: Sources,
+    scope: Scope,
     k: int = 20,
     *,
     features: str | Path | None = None,
     embeddings: Embeddings | None = None,
-    exclude: Sequence[str] = (),
-    progress: Progress = unwatched,
 ) -> ExemplarComparison:
-    check_count(k)
-    collection = collect(sources, features, embeddings, exclude, progress)
+    check_count(k, "k")
+    collection = embedded(sources, features, embeddings, scope)
     vectors = collection.vectors[np.unique(collection.original_of)]
-    scores, notes = compare_methods(vectors, min(k, len(vectors)), progress)
+    scores, notes = compare_methods(vectors, min(k, len(vectors)), scope.progress)
     return ExemplarComparison(
         min(k, len(vectors)), scores, collection.skipped, collection.stats, notes
     )

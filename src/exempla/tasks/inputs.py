@@ -1,8 +1,10 @@
 """Sort out what a caller passed as photos: folders, paths, PIL images or arrays."""
 
+import io
 import os
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,12 +12,13 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from exempla.errors import UsageError
+from exempla.photos.decoding import decode
 from exempla.photos.files import PhotoFile, Skipped, UnreadableError, reason_for
 from exempla.photos.finding import find_photos, listed_photos
 from exempla.photos.picture import Picture, image_of, picture_of
 from exempla.progress import Progress
 
-InMemory: TypeAlias = Image.Image | NDArray[Any]
+InMemory: TypeAlias = Image.Image | NDArray[Any] | io.BytesIO
 Source: TypeAlias = str | os.PathLike[str] | InMemory
 Sources: TypeAlias = Source | Iterable[Source]
 Input: TypeAlias = PhotoFile | Skipped | InMemory
@@ -40,7 +43,14 @@ def inputs_of(
     return inputs
 
 
+def check_count(count: int, name: str) -> None:
+    if not isinstance(count, Integral) or count < 1:
+        raise UsageError(f"{name} must be a whole number from 1, not {count!r}.")
+
+
 def picture_from_memory(image: InMemory, pixels: int) -> Picture:
+    if isinstance(image, io.BytesIO):  # A file's content.
+        return decode(io.BytesIO(image.getvalue()), "", pixels)
     try:
         return picture_of(image if isinstance(image, Image.Image) else image_of(image), pixels)
     except (OSError, ValueError, ZeroDivisionError) as error:  # Pillow loads a file only now.
@@ -57,7 +67,7 @@ def _items(sources: Sources) -> list[str | InMemory]:
             )
         is_one_image = sources.ndim == 3 and sources.shape[2] in {1, 3, 4}
         return [sources] if is_one_image else list(sources)
-    if isinstance(sources, str | bytes | os.PathLike | Image.Image):
+    if isinstance(sources, str | bytes | os.PathLike | Image.Image | io.BytesIO):
         sources = [sources]
     items: list[str | InMemory] = []
     for source in sources:
@@ -65,7 +75,7 @@ def _items(sources: Sources) -> list[str | InMemory]:
             if not (path := os.fsdecode(source)):
                 raise UsageError("A path is empty.")
             items.append(path if os.path.lexists(path) else os.path.expanduser(path))
-        elif isinstance(source, Image.Image):
+        elif isinstance(source, Image.Image | io.BytesIO):
             items.append(source)
         elif hasattr(source, "__array__"):
             items.append(np.asarray(source))

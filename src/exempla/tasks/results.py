@@ -1,7 +1,12 @@
 """What results are made of."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+from exempla.photos.remote import inner_path
 
 
 @dataclass(frozen=True, slots=True)
@@ -9,9 +14,11 @@ class Photo:
     """One input. A photo from a file can be passed wherever a path is wanted."""
 
     index: int  # Its place among the inputs, and so its row in `embeddings`.
-    path: str | None  # Absolute. None for an image given in memory.
+    path: str | None  # Absolute, or a URL. None for an image given in memory.
     companions: tuple[str, ...] = ()  # RAW files of the same shot.
     truncated: bool = False
+    taken: datetime | None = None  # By the camera's clock.
+    digest: bytes = field(default=b"", repr=False)  # Of the content. Empty if it was not read.
 
     def __fspath__(self) -> str:
         if self.path is None:
@@ -23,20 +30,33 @@ class Photo:
 
     @property
     def name(self) -> str:
-        return os.path.basename(str(self))
+        return os.path.basename(inner_path(str(self)))
 
 
 @dataclass(frozen=True)
 class Group:
     """An exemplar and the photos that it stands for."""
 
-    members: tuple[Photo, ...]  # The exemplar first, then the nearest.
-    distances: tuple[float, ...]  # From each member's vector to the exemplar's.
-    copies: frozenset[Photo]  # The members that repeat another member's picture.
+    members: tuple[Photo, ...]  # The exemplar first. Then the nearest, or in a scene the best.
+    # From each member that repeats another's picture, to that other.
+    copies: Mapping[Photo, Photo] = field(hash=False)
+    distances: tuple[float, ...] = ()  # In a summary, from each member's vector to the exemplar's.
+    reason: str = ""  # In a scene, why the exemplar is the best shot.
 
     @property
     def exemplar(self) -> Photo:
         return self.members[0]
+
+    def duplication(self, photo: Photo) -> str:
+        """Whether it is an "exact" duplicate of an earlier member, a "near" one, or neither."""
+        if photo not in self.copies:
+            return ""
+        is_exact = photo.digest and photo is not self._first_with[photo.digest]
+        return "exact" if is_exact else "near"
+
+    @cached_property
+    def _first_with(self) -> dict[bytes, Photo]:
+        return {photo.digest: photo for photo in reversed(self.members)}
 
     def __len__(self) -> int:
         return len(self.members)
@@ -49,3 +69,5 @@ class Group:
 class Stats:
     photos: int
     decoded: int  # The photos whose pixels this run had to decode.
+    compared: int = 0  # The checks of pairs that this run had to make.
+    undated: int = 0  # The photos that `since` or `until` left out for having no date.

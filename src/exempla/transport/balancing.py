@@ -12,7 +12,7 @@ _INFINITE_BITS = 0x7FF << 52
 
 
 class Balanced(NamedTuple):
-    """Weightless points are left out, and a spare point takes the heavier set's surplus for free."""
+    """Weightless points are left out, and a spare point takes the heavier set's surplus free."""
 
     masses: Floats  # The rows', then the columns'.
     costs: Floats  # Within ±1e151, so that no sum overflows.

@@ -4,7 +4,7 @@ Nodes are the rows, then the columns. The basis is a spanning tree kept in preor
 that a subtree is a slice, and no step chases pointers.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,7 +31,8 @@ def solve(masses: Floats, costs: Floats) -> tuple[Ints, Floats]:
     `masses` are the rows' and then the columns', positive, with equal sums but for rounding.
     `costs` lie within ±1e151, and may be changed.
     """
-    links, values = np.empty((5, len(masses)), np.uint32), np.zeros((2, len(masses)))
+    links: Any = np.empty((5, len(masses)), np.uint32)
+    values = np.zeros((2, len(masses)))
     if costs.size and not _optimise(masses, costs, links, values):
         raise ArithmeticError("Rounding kept the transport solver from reaching the optimum.")
     return links[0], values[0]
@@ -215,7 +216,7 @@ def _pivot(tree: Tree, rows: int, row: int, column: int, reduced: float) -> None
 
 
 @kernel
-def _rehang(tree: Tree, top: int, inner: int, outer: int, amount: float, shift: float) -> None:
+def _rehang(tree: Tree, top: Any, inner: Any, outer: Any, amount: float, shift: float) -> None:
     """Cut off the subtree of `top`, and hang it from `outer` by its node `inner`."""
     parent, flow, potential, preorder, position, size, turned = tree
     first, moved, one = unsigned(position[top]), unsigned(size[top]), unsigned(1)

@@ -1,66 +1,30 @@
 // The address holds the place: #3 is the third group, and #3/7 its seventh photo.
 const TILES_AT_ONCE = 120;
-const byId = (id) => document.getElementById(id);
 const cards = document.querySelectorAll(".card");
-const viewer = byId("viewer");
+const { noun } = document.body.dataset;
+const viewer = photoViewer(step, () => location.replace(`#${group.number}`));
 let group = null;
 let photoNumber = 0;
 let overviewScroll = 0;
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-// One that fails to load gives way to whatever lies beneath it.
-function picture(src, properties) {
-  const image = element("img", { ...properties, src, draggable: false });
-  image.addEventListener("error", () => image.remove());
-  return image;
-}
-
-function linkTo(link, address) {
-  if (address) link.href = address;
-  else link.removeAttribute("href");
-}
-
 function readGroup(number) {
-  const { size, tiles } = JSON.parse(byId(`group-${number}`).textContent);
+  const { size, tiles, about } = JSON.parse(byId(`group-${number}`).textContent);
   const onCard = cards[number - 1].querySelectorAll(".frame");
   const photos = tiles.map(([name, thumbnail, original, badge], at) => ({
     name,
-    original,
-    badge: at ? badge : "Exemplar",
+    badge,
     thumbnail: thumbnail || onCard[at]?.querySelector("img")?.src || original,
+    // A page from a server may not read local files.
+    large: location.protocol === "file:" && original,
   }));
-  return { number, size, photos };
+  return { number, size, photos, about };
 }
 
-function addTiles(count) {
-  const tiles = byId("tiles");
-  for (let at = tiles.children.length; at < Math.min(count, group.photos.length); at++) {
-    const { name, thumbnail, badge } = group.photos[at];
-    const tile = element("a", { className: "frame", href: `#${group.number}/${at + 1}`, title: name });
-    if (thumbnail) tile.append(picture(thumbnail, { alt: name, loading: "lazy" }));
-    if (badge) tile.append(element("span", { className: "badge" }, badge));
-    tiles.append(tile);
-  }
-}
-
-const nearEnd = new IntersectionObserver(
-  (entries) => {
-    const shown = byId("tiles").children.length;
-    if (!entries.at(-1).isIntersecting || !group || shown === group.photos.length) return;
-    addTiles(shown + TILES_AT_ONCE);
-    watchEnd(); // A tall window may still have room.
-  },
-  { rootMargin: "1200px" },
-);
-
-function watchEnd() {
-  nearEnd.disconnect();
-  nearEnd.observe(byId("rest"));
+function addTiles() {
+  const shown = byId("tiles").children.length;
+  const more = group?.photos.slice(shown, shown + TILES_AT_ONCE) ?? [];
+  byId("tiles").append(...more.map((photo, at) => tile(photo, `#${group.number}/${shown + at + 1}`)));
+  return more.length;
 }
 
 function showGroup(number) {
@@ -77,15 +41,17 @@ function showGroup(number) {
     return;
   }
   const leftOut = group.size - group.photos.length;
-  byId("group-size").textContent = cards[number - 1].querySelector("b").textContent;
-  byId("group-place").textContent = `Group ${number} of ${cards.length} · nearest first`;
+  const place = { exemplar: `Group ${number} of ${cards.length} · nearest first`, scene: `Scene ${number} of ${cards.length}` };
+  const heading = noun === "search" ? byId("overview").querySelector("h1") : cards[number - 1].querySelector("b");
+  byId("group-size").textContent = heading.textContent;
+  byId("group-place").textContent = [place[noun], group.about].filter(Boolean).join(" · ");
   byId("rest").textContent = leftOut ? `${leftOut.toLocaleString("en")} more did not fit in this file.` : "";
   linkTo(byId("previous-group"), number > 1 && `#${number - 1}`);
   linkTo(byId("next-group"), number < cards.length && `#${number + 1}`);
-  addTiles(TILES_AT_ONCE);
+  addTiles();
   scrollTo(0, 0);
   byId("group-size").focus();
-  watchEnd();
+  onNearing(byId("rest"), addTiles);
 }
 
 function showPhoto(number) {
@@ -96,52 +62,21 @@ function showPhoto(number) {
     if (before) byId("tiles").children[before - 1]?.focus();
     return;
   }
-  const { name, thumbnail, original } = group.photos[number - 1];
-  const small = thumbnail ? [picture(thumbnail, { alt: name })] : [];
-  byId("stage").replaceChildren(...small);
-  // A page from a server may not read local files.
-  const file = location.protocol === "file:" && original;
-  if (file) {
-    const full = picture(file, { alt: name });
-    full.addEventListener("load", () => small[0]?.remove());
-    byId("stage").append(full);
-  }
-  linkTo(byId("original"), file);
-  byId("original").hidden = !file;
-  byId("viewer-name").textContent = name;
-  byId("viewer-place").textContent = `${number} of ${group.size}`;
-  byId("previous-photo").disabled = number === 1;
-  byId("next-photo").disabled = number === group.photos.length;
-  if (viewer.open) return;
-  viewer.showModal();
-  byId("close").focus();
+  const photo = group.photos[number - 1];
+  linkTo(byId("original"), photo.large);
+  byId("original").hidden = !photo.large;
+  viewer.show(photo, number, group.photos.length);
 }
 
 function followAddress() {
   const [number, photo] = location.hash.slice(1).split("/").map(Number);
-  showGroup(cards[number - 1] ? number : 0);
+  showGroup(noun === "search" ? 1 : cards[number - 1] ? number : 0);
   showPhoto(group?.photos[photo - 1] ? photo : 0);
 }
 
 function step(by) {
   if (group.photos[photoNumber + by - 1]) location.replace(`#${group.number}/${photoNumber + by}`);
 }
-
-function closeViewer(event) {
-  event.preventDefault();
-  location.replace(`#${group.number}`);
-}
-
-byId("previous-photo").addEventListener("click", () => step(-1));
-byId("next-photo").addEventListener("click", () => step(1));
-byId("close").addEventListener("click", closeViewer);
-viewer.addEventListener("cancel", closeViewer);
-
-let swipeStart = 0;
-byId("stage").addEventListener("pointerdown", (event) => (swipeStart = event.clientX));
-byId("stage").addEventListener("pointerup", (event) => {
-  if (Math.abs(event.clientX - swipeStart) > 50) step(event.clientX < swipeStart ? 1 : -1);
-});
 
 addEventListener("keydown", (event) => {
   if (!group || event.altKey || event.ctrlKey || event.metaKey) return;

@@ -1,0 +1,50 @@
+"""The picks as a zip file, made as it is sent."""
+
+import io
+import zipfile
+from collections.abc import Iterator
+
+from exempla.export.contents import content_of
+from exempla.export.families import families_of
+from exempla.photos.files import UnreadableError, reason_for
+from exempla.tasks.grouping import Grouping
+
+
+class _Outbox(io.RawIOBase):
+    def __init__(self) -> None:
+        self.chunks: list[bytes] = []
+
+    def write(self, chunk: bytes) -> int:  # type: ignore[override]
+        self.chunks.append(bytes(chunk))
+        return len(chunk)
+
+    def emptied(self) -> bytes:
+        chunks, self.chunks = self.chunks, []
+        return b"".join(chunks)
+
+
+def zipped_picks(result: Grouping) -> Iterator[bytes]:
+    """Files that cannot be read are listed in it, since it is too late for an error."""
+    outbox, taken, missing = _Outbox(), set[str](), []
+    with zipfile.ZipFile(outbox, "w") as archive:
+        for family in families_of(result, whole_groups=False):
+            stems = (stem.encode(errors="replace").decode() for stem in family.stems())
+            stem = next(stem for stem in stems if stem.casefold() not in taken)
+            taken.add(stem.casefold())
+            for ending, path in family.files.items():
+                entry = zipfile.ZipInfo(stem + ending.encode(errors="replace").decode())
+                if (when := family.photo.taken) and 1980 <= when.year <= 2107:
+                    entry.date_time = when.timetuple()[:6]
+                try:
+                    with (
+                        content_of(path) as file,
+                        archive.open(entry, "w", force_zip64=True) as copy,
+                    ):
+                        while chunk := file.read(1 << 20):
+                            copy.write(chunk)
+                            yield outbox.emptied()
+                except (OSError, UnreadableError) as error:
+                    missing.append(f"{entry.filename}: {reason_for(error)}\n")
+        if missing:
+            archive.writestr("missing files.txt", "".join(missing))
+    yield outbox.emptied()
