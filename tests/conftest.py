@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-from pictures import picture
+from pictures import picture, view
 from typer.testing import CliRunner
 
 from exempla import ExemplaError
@@ -36,9 +36,10 @@ def shared_data():
 
 @pytest.fixture(autouse=True)
 def cache(tmp_path_factory, monkeypatch):
-    """An index of its own for each test, and a working folder that is not the repository."""
+    """An index and decisions of its own for each test, and a working folder that is not the repository."""
     folder = tmp_path_factory.mktemp("cache") / "index"
     monkeypatch.setenv("EXEMPLA_CACHE_DIR", str(folder))
+    monkeypatch.setenv("EXEMPLA_DATA_DIR", str(folder.with_name("data")))
     monkeypatch.chdir(tmp_path_factory.mktemp("work"))
     return folder
 
@@ -50,6 +51,17 @@ def album(tmp_path):
     folder.mkdir()
     for seed, tint in enumerate(["red"] * 8 + ["green"] * 6 + ["blue"] * 4):
         picture(seed, tint).save(folder / f"{tint}-{seed:02}.jpg", quality=92)
+    return folder
+
+
+@pytest.fixture
+def trip(tmp_path, dinov2):
+    """Scenes of four, three and two takes, and two photos alone. Only each first take is sharp."""
+    folder = tmp_path / "trip"
+    for scene, takes in {"coffee": 4, "rocket": 3, "chelsea": 2, "astronaut": 1, "coins": 1}.items():
+        (folder / scene).mkdir(parents=True)
+        for take in range(takes):
+            view(scene, take, blur=1.5 * bool(take)).save(folder / scene / f"{scene}-{take}.jpg", quality=90)
     return folder
 
 

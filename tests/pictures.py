@@ -2,6 +2,7 @@
 
 import io
 import struct
+from functools import cache
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
@@ -19,6 +20,33 @@ def picture(seed, tint=None, size=(240, 180)):
         draw.polygon(corners.ravel().tolist(), tuple(rng.integers(0, 256, 3).tolist()))
     image = image.filter(ImageFilter.GaussianBlur(1))
     return Image.blend(image, Image.new("RGB", size, TINTS[tint]), 0.75) if tint else image
+
+
+@cache
+def sample(name):
+    """An openly licensed photo that scikit-image ships."""
+    from skimage import data
+
+    return Image.fromarray(getattr(data, name)()).convert("RGB")
+
+
+def view(name, take, blur=0):
+    """Four fifths of a sample, framed and tilted differently for each take."""
+    rng, whole = np.random.default_rng(take), sample(name)
+    left, top = rng.uniform(0.02, 0.18, 2) * whole.size
+    box = left, top, left + 0.8 * whole.width, top + 0.8 * whole.height
+    tilted = whole.rotate(rng.uniform(-2, 2), Image.Resampling.BICUBIC)
+    return tilted.crop(box).filter(ImageFilter.GaussianBlur(blur))
+
+
+def tags(taken=None, place=None):
+    exif = Image.Exif()
+    if taken:
+        exif[0x8769] = {0x9003: taken}
+    if place:
+        north, east = place
+        exif[0x8825] = {1: "NS"[north < 0], 2: (abs(north), 0, 0), 3: "EW"[east < 0], 4: (abs(east), 0, 0)}
+    return exif
 
 
 def encoded(image, kind="JPEG", **options):

@@ -51,7 +51,7 @@ def test_it_lists_the_exemplars_and_writes_a_report(run, album):
 
 def test_json_has_the_fixed_keys_and_writes_nothing(run, album):
     document = run.json("summarize", os.path.relpath(album), "-k", 3)
-    assert document["stats"] == {"photos": 18, "decoded": 18}
+    assert document["stats"] == {"photos": 18, "decoded": 18, "compared": 0, "undated": 0}
     assert document["skipped"] == []
     assert all(
         group["exemplar"] == group["members"][0] and Path(group["exemplar"]).parent == album
@@ -59,7 +59,7 @@ def test_json_has_the_fixed_keys_and_writes_nothing(run, album):
     )
     assert os.listdir() == []
     assert run.json("summarize", album, "-k", 3) == document | {
-        "stats": {"photos": 18, "decoded": 0}
+        "stats": {"photos": 18, "decoded": 0, "compared": 0, "undated": 0}
     }
 
 
@@ -71,7 +71,7 @@ def test_a_list_may_have_crlf_a_bom_and_blank_lines(run, album):
         "summarize", "-", "-k", 1, "--embeddings", "vectors.npy", stdin=listing, features=()
     )
     assert document["groups"][0]["members"][-1] == paths[-1]
-    assert document["stats"] == {"photos": 18, "decoded": 0}
+    assert document["stats"] == {"photos": 18, "decoded": 0, "compared": 0, "undated": 0}
 
 
 @pytest.mark.parametrize(

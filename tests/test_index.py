@@ -16,7 +16,8 @@ from hypothesis import strategies as st
 from pictures import encoded, picture
 
 from exempla.features import embedder_named
-from exempla.index import database, filling, upkeep
+from exempla.photos import opening
+from exempla.index import database, filling, reading, upkeep
 from exempla.index.store import open_store
 from exempla.photos.decoding import decode
 from exempla.photos.finding import find_photos
@@ -102,10 +103,10 @@ def test_features_follow_content_through_any_changes(monkeypatch, steps):
 
 
 def test_an_unchanged_file_is_not_opened_again(run, album, monkeypatch):
-    monkeypatch.setattr(filling, "has_settled", lambda status: True)
+    monkeypatch.setattr(opening, "has_settled", lambda status: True)
     run.json("index", album)
-    monkeypatch.delattr(filling, "open_regular")
-    assert run.json("summarize", album, "--out", "out")["stats"] == {"photos": 18, "decoded": 0}
+    monkeypatch.delattr(opening, "open_regular")
+    assert run.json("summarize", album, "--out", "out")["stats"] == {"photos": 18, "decoded": 0, "compared": 0, "undated": 0}
 
 
 def test_an_edit_is_seen_in_a_folder_that_was_remembered_whole(run, album, cache):
@@ -113,7 +114,7 @@ def test_an_edit_is_seen_in_a_folder_that_was_remembered_whole(run, album, cache
     run.json("index", album)
     assert query(cache, "SELECT count(*) FROM folders") == (1,)
     picture(99).save(album / "red-00.jpg")
-    assert run.json("index", album)["stats"] == {"photos": 18, "decoded": 1}
+    assert run.json("index", album)["stats"] == {"photos": 18, "decoded": 1, "compared": 0, "undated": 0}
 
 
 def test_a_file_that_vanishes_or_changes_midway_is_skipped(album, monkeypatch):
@@ -125,7 +126,7 @@ def test_a_file_that_vanishes_or_changes_midway_is_skipped(album, monkeypatch):
 
     files = find_photos([str(album)]).files
     (album / "red-00.jpg").unlink()
-    monkeypatch.setattr(filling, "decode", decode_while_edited)
+    monkeypatch.setattr(reading, "decode", decode_while_edited)
     with open_store() as store:
         filled = filling.fill(store, files, [COLOUR], unwatched)
     assert [reason for _, reason in filled.skipped] == [
@@ -235,4 +236,4 @@ def test_pruning_forgets_the_deleted_and_not_the_unplugged(run, album, tmp_path)
     assert run("cache", "prune").stdout == "Forgot 1 deleted file.\n"
     assert run.json("cache", "info", features=())["features"][COLOUR.key] == 18
     (tmp_path / "unplugged").rename(drive / "photos")
-    assert run.json("index", album, drive)["stats"] == {"photos": 18, "decoded": 0}
+    assert run.json("index", album, drive)["stats"] == {"photos": 18, "decoded": 0, "compared": 0, "undated": 0}

@@ -58,7 +58,7 @@ def test_copies_in_any_form_are_one_picture_led_by_the_original(tmp_path):
     summary = summarize(tmp_path, 10)
     assert sorted(photo.name for photo in summary.exemplars) == [f"{seed}.png" for seed in range(4)]
     assert all(
-        group.copies == set(group.members[1:]) and len(group) == 17 for group in summary.groups
+        set(group.copies) == set(group.members[1:]) and len(group) == 17 for group in summary.groups
     )
     assert "only 4 distinct pictures" in summary.notes[0]
 
@@ -133,7 +133,7 @@ def test_kept_photos_stay_and_barred_ones_are_only_covered(album):
 def test_own_vectors_pair_with_the_listed_paths_and_decode_only_what_is_shown(
     tmp_path, monkeypatch
 ):
-    monkeypatch.delattr("exempla.tasks.collection.embedder_named")
+    monkeypatch.delattr("exempla.tasks.embeddings.embedder_named")
     paths = [tmp_path / f"{seed}.jpg" for seed in np.random.default_rng(0).permutation(60)]
     for path in paths[1:]:
         picture(int(path.stem), size=(40, 30)).save(path)

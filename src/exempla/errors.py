@@ -7,3 +7,7 @@ class ExemplaError(Exception):
 
 class UsageError(ExemplaError, ValueError):
     """The arguments do not fit together."""
+
+
+class MissingError(ExemplaError):
+    """A photo that was asked for by its id is not there."""

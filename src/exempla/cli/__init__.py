@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from exempla import __version__
-from exempla.cli import evaluate, index, scenes, summarize
+from exempla.cli import evaluate, index, scenes, serve, summarize
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -21,6 +21,7 @@ app = typer.Typer(
 app.command()(summarize.summarize)
 app.command()(scenes.scenes)
 app.command()(scenes.search)
+app.command()(serve.serve)
 app.command()(summarize.demo)
 app.command()(index.index)
 app.add_typer(evaluate.app, name="evaluate")

@@ -4,7 +4,8 @@ import os
 import sqlite3
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -29,16 +30,32 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
 )
 
 
-@dataclass
+@dataclass(frozen=True)
 class Decisions:
-    verdicts: dict[bytes, str] = field(default_factory=dict)  # "keep" or "reject".
-    covers: list[bytes] = field(default_factory=list)  # In a group, the last one leads.
-    # In order: a photo split off, or its scene merged with another photo's.
-    regroupings: list[tuple[bytes, bytes | None]] = field(default_factory=list)
-    count: int = 0
+    log: tuple[tuple[Action, bytes, bytes | None], ...] = ()
 
-    def __bool__(self) -> bool:
-        return bool(self.count)
+    @cached_property
+    def verdicts(self) -> dict[bytes, str]:
+        """Each photo that is to "keep" or to "reject". Making it a cover ends its rejection."""
+        verdicts: dict[bytes, str] = {}
+        for action, digest, _ in self.log:
+            if action in {"keep", "reject"}:
+                verdicts[digest] = action
+            elif action == "clear" or (action, verdicts.get(digest)) == ("cover", "reject"):
+                verdicts.pop(digest, None)
+        return verdicts
+
+    @property
+    def covers(self) -> list[bytes]:
+        """In a group, the last one leads."""
+        return [digest for action, digest, _ in self.log if action == "cover"]
+
+    @property
+    def regroupings(self) -> list[tuple[bytes, bytes | None]]:
+        """In order: a photo split off, or its scene merged with another photo's."""
+        return [
+            (digest, other) for action, digest, other in self.log if action in {"split", "merge"}
+        ]
 
 
 def decisions_path() -> Path:
@@ -51,20 +68,7 @@ def read_decisions() -> Decisions:
         return Decisions()
     with _connected() as connection:
         rows = connection.execute("SELECT action, digest, other FROM decisions ORDER BY turn")
-        log = rows.fetchall()
-    decisions = Decisions(count=len(log))
-    for action, digest, other in log:
-        if action in {"keep", "reject"}:
-            decisions.verdicts[digest] = action
-        elif action == "clear":
-            decisions.verdicts.pop(digest, None)
-        elif action == "cover":
-            decisions.covers.append(digest)
-            if decisions.verdicts.get(digest) == "reject":
-                del decisions.verdicts[digest]
-        else:
-            decisions.regroupings.append((digest, other))
-    return decisions
+        return Decisions(tuple(rows))
 
 
 def decide(action: Action, digest: bytes, other: bytes | None = None) -> None:

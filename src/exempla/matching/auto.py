@@ -21,10 +21,10 @@ from exempla.matching.turning import with_turned
 _NEIGHBOURS = 20
 _SEARCHED, _SEARCHED_SIDEWAYS = 30, 5
 # Outside these looks, keypoints would not change the verdict.
-_HOPELESS, _CERTAIN = 0.6, 2.1
+_HOPELESS, _CERTAIN = 0.6, 2.0
 _TYPICAL_MATCHES = 150  # Of a certain pair.
 _STRANGERS = 0.3  # The cosine of a photo's neighbours when nothing in the collection is like it.
-_CROWDED = 0.6
+_CROWDED = 0.6  # Beyond this, little but geometry can tell.
 
 
 class Auto:
@@ -45,7 +45,10 @@ class Auto:
         pairs, nearest = shortlist(vectors, _NEIGHBOURS)
         # A turned view is compared with other photos as they lie.
         is_useful = (pairs[:, 0] < upright) & (owners[pairs[:, 0]] != owners[pairs[:, 1]])
-        pairs, nearest = pairs[is_useful], np.append(np.where(is_useful, np.cumsum(is_useful) - 1, -1), -1)[nearest]
+        pairs, nearest = (
+            pairs[is_useful],
+            np.append(np.where(is_useful, np.cumsum(is_useful) - 1, -1), -1)[nearest],
+        )
         if not len(pairs):
             return Links(pairs, np.empty(0))
         cosine = cosines(vectors, pairs)
@@ -53,11 +56,15 @@ class Auto:
         # How alike a photo's unconfirmed neighbours are: among horses, looking alike means little.
         weights = np.where(nearest >= 0, 1 - confirmed[nearest], 0)
         crowding = ((weights * cosine[nearest]).sum(1) + 2 * _STRANGERS) / (weights.sum(1) + 2)
-        odds = evidence - 9 * crowding[pairs].mean(axis=1)
+        crowding = crowding[pairs].mean(axis=1)
+        odds = evidence - 9 * crowding - 20 * (crowding - _CROWDED).clip(0) * (1 - confirmed)
         bridges = _bridges(len(pictures), pairs, chance((odds + 1.3) / 0.6))
         # Among many overlapping views a bridge to one that does not overlap is a pan going on.
         overlapping = np.where(nearest >= 0, confirmed[nearest], 0).sum(1)[pairs].max(axis=1)
-        return Links(pairs, odds + 3 * bridges * np.maximum(confirmed, np.interp(overlapping, [5, 7], [1, 0])))
+        return Links(
+            pairs,
+            odds + 3 * bridges * np.maximum(confirmed, np.interp(overlapping, [5, 7], [1, 0])),
+        )
 
     def odds(self, pictures: Pictures, pairs: Ints) -> Floats:
         cosine = cosines(pictures.table(Dinov2()), pairs)

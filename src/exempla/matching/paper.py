@@ -149,7 +149,7 @@ class Semd(_EarthMover):
         Take the paper's SIFT settings and cluster means, and not the ones that work best.
     """
 
-    name, even_odds = "semd", 0.9
+    name, even_odds = "semd", 0.96
 
     def __init__(
         self,
@@ -177,7 +177,7 @@ class Semd(_EarthMover):
 class Kemd(_EarthMover):
     """The Earth Mover's Distance between k-means signatures of 20."""
 
-    name, worst, even_odds = "kemd", 1.0, 0.8
+    name, worst, even_odds = "kemd", 1.0, 0.92
 
     def __init__(self, as_printed: bool = False) -> None:
         self.derived = KMeansCentres(as_printed)
@@ -186,7 +186,7 @@ class Kemd(_EarthMover):
 class Aemd(_SignatureMatcher):
     """The L1 distance between counts on randomly shifted grids (Grauman and Darrell, 2005)."""
 
-    name, worst, even_odds = "aemd", 2.0, 0.9
+    name, worst, even_odds = "aemd", 2.0, 0.93
 
     def __init__(self, as_printed: bool = False) -> None:
         self.derived = Descriptors(as_printed)

@@ -44,6 +44,7 @@ def _best_cosines(probes: Floats, owners: Ints, vectors: Floats) -> Floats:
     if size <= MOST_EXACT:
         nearest, distances = space.nearest(rows, everyone(size), 2)
     else:
-        nearest, distances = (each[size:] for each in neighbours_among(space, everyone(space.size), 12, rng))
+        nearest, distances = neighbours_among(space, everyone(space.size), 12, rng)
+        nearest, distances = nearest[size:], distances[size:]
     is_other = (nearest >= 0) & (nearest < size) & (nearest != owners[:, None])
     return np.asarray(np.where(is_other, 1 - np.square(distances) / 2, -1).max(axis=1))

@@ -23,7 +23,7 @@ def meter() -> Iterator[Progress]:
     with bars.Progress(
         *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
     ) as display:
-        pace, tasks = _Pace(), [display.add_task("Starting", total=None, status="")]
+        pace, tasks = Pace(), [display.add_task("Starting", total=None, status="")]
 
         def show(activity: str, done: int = 0, total: int | None = None) -> None:
             if pace.starts(activity):  # A task cannot lose its total.
@@ -34,7 +34,7 @@ def meter() -> Iterator[Progress]:
         yield show
 
 
-class _Pace:
+class Pace:
     def __init__(self) -> None:
         self._activity, self._started = "", 0.0
 
@@ -55,7 +55,7 @@ class _Lines:
     """Silent about work that ends within a second or two."""
 
     def __init__(self) -> None:
-        self._pace, self._next_line = _Pace(), time.monotonic() + 2
+        self._pace, self._next_line = Pace(), time.monotonic() + 2
 
     def __call__(self, activity: str, done: int = 0, total: int | None = None) -> None:
         self._pace.starts(activity)

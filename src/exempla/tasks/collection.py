@@ -59,6 +59,11 @@ class Collection:
         ]
 
     @cached_property
+    def position_of(self) -> dict[bytes, int]:
+        """By digest, the first photo that has it."""
+        return {digest: at for at, digest in reversed(list(enumerate(self.shelf.digests)))}
+
+    @cached_property
     def thumbnails(self) -> Thumbnails:
         return Thumbnails(self.inputs, are_indexed=self.given_vectors is None)
 

@@ -10,7 +10,7 @@ from exempla.cluster.graph import grouped
 from exempla.decisions import Decisions, read_decisions
 from exempla.errors import UsageError
 from exempla.features import capture
-from exempla.matching import Links, Matcher, Pictures, matcher_named
+from exempla.matching import Links, Matcher, matcher_named
 from exempla.matching.grouping import scene_centres
 from exempla.matching.hints import hinted_odds
 from exempla.tasks.collection import Collection, collect
@@ -53,7 +53,7 @@ def group_scenes(
     check_strictness(strictness)
     matcher, decisions = matcher_named(matcher), read_decisions()
     finder = SceneFinder(collect(sources, matcher.embedder, scope), matcher)
-    return finder.scenes(finder.labels(strictness), decisions, order)
+    return finder.arranged(finder.labels(strictness), decisions).result(order)
 
 
 def check_strictness(strictness: float) -> None:
@@ -83,28 +83,14 @@ class SceneFinder:
         centres = scene_centres(self._matcher, self._pictures, links, hints, strictness)
         return np.asarray(centres[self._picture_of])
 
-    def scenes(self, labels: Ints, decisions: Decisions, order: str) -> Scenes:
-        collection, judge = self.collection, Judge(self.collection)
-        verdicts, photos = Verdicts(collection, decisions), collection.photos
-        labels = np.unique(self._edited(labels, decisions, verdicts), return_inverse=True)[1]
-        offsets, members = grouped(labels.astype(np.int32), int(labels.max()) + 1)
-        groups = []
-        for takes in np.split(members, offsets[1:-1]):
-            takes = judge.best_first(takes, verdicts)
-            pairs = zip(takes.tolist(), collection.original_of[takes].tolist(), strict=True)
-            copies = {photos[at]: photos[original] for at, original in pairs if at != original}
-            group = tuple(photos[at] for at in takes.tolist())
-            groups.append(Group(group, copies, reason=judge.reason(takes, verdicts)))
-        return Scenes(
-            ordered(groups, order, collection),
-            collection.skipped,
-            collection.stats,
-            tuple(collection.notes),
-            collection.thumbnails,
-            order,
-            frozenset(photos[at] for at in np.flatnonzero(verdicts.rejected)),
-            frozenset(photos[at] for at in np.flatnonzero(verdicts.kept)),
-        )
+    def arranged(self, labels: Ints, decisions: Decisions) -> "Arrangement":
+        """By their size as found, so that the user's changes move no scene."""
+        verdicts = Verdicts(self.collection, decisions)
+        edited = self._edited(labels, decisions, verdicts)
+        names, firsts, scene_of = np.unique(edited, return_index=True, return_inverse=True)
+        found = np.where(names < len(labels), names, labels[firsts])
+        order = np.lexsort((names, found, -np.bincount(labels, minlength=len(labels))[found]))
+        return Arrangement(self.collection, np.argsort(order)[scene_of].astype(np.int32), verdicts)
 
     def _edited(self, labels: Ints, decisions: Decisions, verdicts: Verdicts) -> Ints:
         """Replay the user's splits and merges. Copies go with their picture."""
@@ -116,3 +102,37 @@ class SceneFinder:
             elif at is not None and target is not None:
                 labels[labels == labels[at]] = labels[target]
         return labels
+
+
+class Arrangement:
+    """Numbered scenes. A scene's takes are judged only when it is asked for."""
+
+    def __init__(self, collection: Collection, scene_of: Ints, verdicts: Verdicts) -> None:
+        self._collection, self._verdicts, self._judge = collection, verdicts, Judge(collection)
+        self.scene_of = scene_of
+        self._offsets, self._members = grouped(scene_of, int(scene_of.max()) + 1)
+
+    def __len__(self) -> int:
+        return len(self._offsets) - 1
+
+    def group(self, number: int) -> Group:
+        photos, original_of = self._collection.photos, self._collection.original_of
+        takes = self._members[self._offsets[number] : self._offsets[number + 1]]
+        takes = self._judge.best_first(takes, self._verdicts)
+        pairs = zip(takes.tolist(), original_of[takes].tolist(), strict=True)
+        copies = {photos[at]: photos[original] for at, original in pairs if at != original}
+        members = tuple(photos[at] for at in takes.tolist())
+        return Group(members, copies, reason=self._judge.reason(takes, self._verdicts))
+
+    def result(self, order: str) -> Scenes:
+        collection, verdicts = self._collection, self._verdicts
+        return Scenes(
+            ordered(list(map(self.group, range(len(self)))), order, collection),
+            collection.skipped,
+            collection.stats,
+            tuple(collection.notes),
+            collection.thumbnails,
+            order,
+            frozenset(collection.photos[at] for at in np.flatnonzero(verdicts.rejected)),
+            frozenset(collection.photos[at] for at in np.flatnonzero(verdicts.kept)),
+        )

@@ -16,10 +16,8 @@ class Verdicts:
     """The user's decisions about a collection's photos. One about a copy holds for its picture."""
 
     def __init__(self, collection: Collection, decisions: Decisions) -> None:
-        size, self.position_of = len(collection.photos), dict[bytes, int]()
-        if decisions:
-            digests = list(collection.shelf.digests)
-            self.position_of = dict(zip(digests[::-1], range(len(digests))[::-1], strict=True))
+        size = len(collection.photos)
+        self.position_of = collection.position_of if decisions.log else {}
         self.kept: Mask = np.zeros(size, bool)
         self.rejected: Mask = np.zeros(size, bool)
         self.cover_turn: Ints = np.zeros(size, int)  # The later the higher.

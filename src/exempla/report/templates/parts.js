@@ -15,9 +15,9 @@ function picture(src, properties) {
 }
 
 // The thumbnail shows at once, and the large picture takes its place when it has come.
-function sharpening(thumbnail, large, alt) {
-  const small = thumbnail && picture(thumbnail, { alt });
-  const full = large && picture(large, { alt });
+function sharpening(thumbnail, large, alt, loading = "eager") {
+  const small = thumbnail && picture(thumbnail, { alt, loading });
+  const full = large && picture(large, { alt, loading });
   if (small && full) full.addEventListener("load", () => small.remove());
   return [small, full].filter(Boolean);
 }

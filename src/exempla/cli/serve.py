@@ -1,0 +1,54 @@
+"""`exempla serve`."""
+
+import gc
+import threading
+from typing import Annotated
+
+import typer
+
+from exempla.cli import options
+from exempla.cli.groups import with_option_groups
+from exempla.cli.printing import errors_as_exits
+
+
+@with_option_groups
+def serve(
+    sources: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[SOURCE...]", help="The photos. With none, only the API is of use."
+        ),
+    ] = None,
+    *,
+    port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, metavar="N", help="[default: 8765, or else any free one]"),
+    ] = None,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Any but a loopback address needs a token.")
+    ] = "127.0.0.1",
+    token: Annotated[
+        str | None,
+        typer.Option("--token", envvar="EXEMPLA_TOKEN", help="What every request must carry."),
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
+    features: options.Features = None,
+    reading: options.Reading,
+) -> None:
+    """Browse and pick in the browser, and summarise search results over HTTP."""
+
+    def announce(address: str) -> None:
+        import webbrowser
+
+        typer.echo(f"Exempla is at {address} and its API at {address}docs. Ctrl-C stops it.")
+        if browser:
+            opened = f"{address}?token={token}" if token else address
+            threading.Thread(target=webbrowser.open, args=[opened], daemon=True).start()
+
+    gc.set_threshold(20_000)  # Requests make cycles, which would otherwise pile up.
+    with errors_as_exits():
+        from exempla.web import server
+        from exempla.web.service import Service
+
+        service = Service(options.paths_of(sources or []), features, **reading.arguments())
+        server.serve(service, host, port, token, announce)

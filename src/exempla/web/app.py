@@ -1,0 +1,78 @@
+"""The application: its routes, its guards, and what its errors look like."""
+
+import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import jinja2
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse
+from fastapi_offline import FastAPIOffline
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.requests import ClientDisconnect
+
+from exempla import __version__
+from exempla.errors import ExemplaError, MissingError, UsageError
+from exempla.report.page import environment
+from exempla.web import browsing, picking, pictures, summarizing
+from exempla.web.guard import Guard
+from exempla.web.limits import MOST_BYTES
+from exempla.web.models import Problem
+from exempla.web.service import Service
+
+_ERRORS = {
+    400: "The body cannot be parsed",
+    404: "No such photo",
+    409: "The photos are not indexed yet, or the index or model cannot be used",
+    422: "Wrong or too much input",
+    429: "Too much work is waiting",
+}
+
+
+def application(service: Service, token: str | None = None) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        service.start()
+        yield
+        service.stop()
+
+    responses: dict[int | str, Any] = {
+        status: {"model": Problem, "description": text} for status, text in _ERRORS.items()
+    }
+    app = FastAPIOffline(
+        redoc_url=None,
+        title="Exempla",
+        version=__version__,
+        lifespan=lifespan,
+        responses=responses | {413: {"description": f"The body is over {MOST_BYTES >> 20} MiB"}},
+        swagger_ui_parameters={"validatorUrl": None},
+    )
+    app.state.service = service
+    for routes in (summarizing, browsing, pictures, picking):
+        app.include_router(routes.router)
+    loaders = [jinja2.PackageLoader(f"exempla.{package}") for package in ("web", "report")]
+    page = (
+        environment().overlay(loader=jinja2.ChoiceLoader(loaders)).get_template("app.html").render()
+    )
+    app.add_route("/", lambda request: HTMLResponse(page), include_in_schema=False)
+    for kind in (ExemplaError, RequestValidationError, ClientDisconnect):
+        app.add_exception_handler(kind, _explained)
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MOST_BYTES)
+    app.add_middleware(Guard, token=token)
+    return app
+
+
+async def _explained(request: Request, error: Exception) -> Response:
+    """FastAPI's own answer repeats the input, which may be huge, or NaN that JSON cannot hold."""
+    status = (
+        404 if isinstance(error, MissingError) else 422 if isinstance(error, UsageError) else 409
+    )
+    detail = str(error) if isinstance(error, ExemplaError) else ""
+    if isinstance(error, RequestValidationError):
+        faults = (
+            f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5]
+        )
+        status, detail = 422, "; ".join(faults)
+    return Response(json.dumps({"detail": detail[:2000]}), status, media_type="application/json")

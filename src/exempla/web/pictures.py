@@ -1,0 +1,67 @@
+"""Routes that give a photo's pixels. They take an id, and never a path."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from exempla.errors import MissingError
+from exempla.export.contents import plain_jpeg
+from exempla.features.thumbnail import Thumbnail
+from exempla.index.store import open_store
+from exempla.photos.files import PhotoFile, UnreadableError, reason_for, stamp_of
+from exempla.photos.remote import is_url
+from exempla.text import printable
+from exempla.web.browsing import PhotoId
+from exempla.web.service import Served
+
+_JPEG: dict[int | str, dict[str, Any]] = {
+    200: {"content": {"image/jpeg": {}}},
+    304: {"description": "Not modified"},
+}
+_LARGE_PIXELS = 16_000_000
+
+router = APIRouter(prefix="/api/photos", tags=["Pictures"], responses=_JPEG)
+
+
+@router.get("/{id}/thumbnail", response_class=Response)
+def thumbnail(id: PhotoId, request: Request) -> Response:
+    """About 400 × 300 pixels, of any photo in the index."""
+
+    def jpeg() -> bytes:
+        with open_store() as store:
+            for found in store.values(Thumbnail.key, [bytes.fromhex(id)]).values():
+                return found
+        raise MissingError(f"There is no photo {id} in the index.")
+
+    return _cached(request, f'"{id}-{Thumbnail.key}"', jpeg)
+
+
+@router.get("/{id}/large", response_class=Response)
+async def large(id: PhotoId, request: Request, service: Served) -> Response:
+    """A served photo of any format as a JPEG of up to 16 megapixels."""
+    library = service.loaded()
+    photo = library.collection.photos[library.position(bytes.fromhex(id))]
+    file = library.collection.inputs[photo.index]
+    assert isinstance(file, PhotoFile)
+
+    def jpeg() -> bytes:
+        try:
+            if not is_url(file.path) and stamp_of(os.stat(file.path)) != file.stamp:
+                raise UnreadableError("it has changed since the server started")
+            return plain_jpeg(file.path, _LARGE_PIXELS, quality=88)
+        except (OSError, UnreadableError) as error:
+            raise MissingError(
+                f"Cannot show {printable(photo.name)}: {reason_for(error)}."
+            ) from error
+
+    return await service.pictures.run(_cached, request, f'"{id}-large"', jpeg)
+
+
+def _cached(request: Request, tag: str, jpeg: Callable[[], bytes]) -> Response:
+    """An id names content, so its picture never changes."""
+    headers = {"ETag": tag, "Cache-Control": "private, max-age=31536000, immutable"}
+    if tag in request.headers.get("if-none-match", ""):
+        return Response(status_code=304, headers=headers)
+    return Response(jpeg(), media_type="image/jpeg", headers=headers)

@@ -1,0 +1,167 @@
+"""Routes that summarise a caller's ranked list: of ids, vectors or images."""
+
+import io
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import numpy as np
+from fastapi import APIRouter, Query, Request, UploadFile
+
+from exempla.arrays import Floats, Ints
+from exempla.errors import ExemplaError, MissingError, UsageError
+from exempla.index.store import open_store
+from exempla.progress import unwatched
+from exempla.tasks.collection import Collection, collect
+from exempla.tasks.pages import pick_page
+from exempla.tasks.scope import Scope
+from exempla.tasks.summarizer import Summarizer
+from exempla.text import printable
+from exempla.web import models
+from exempla.web.limits import MOST_ITEMS, MOST_UPLOADS, MOST_WIDTH
+from exempla.web.service import Served, Service
+
+router = APIRouter(prefix="/api/summarize", tags=["Summarise results"])
+_BINARY = {"schema": {"type": "string", "format": "binary"}}
+_Choices = Annotated[models.ByPosition, Query()]
+
+
+@router.post("/ids")
+async def summarize_ids(body: models.IdsRequest, service: Served) -> models.Picks:
+    """Pick a page from photos that are in the index. Picks come back in rank order."""
+    return await service.quick.run(_of_ids, body, service)
+
+
+@router.post("/vectors")
+async def summarize_vectors(body: models.VectorsRequest, service: Served) -> models.Picks:
+    """Pick a page from your own vectors, by Euclidean distance. `/npy` is much quicker."""
+
+    def work() -> models.Picks:
+        if len(set(map(len, body.vectors))) > 1:
+            raise UsageError("The vectors differ in length.")
+        return _of_vectors(np.array(body.vectors), body)
+
+    return await service.quick.run(work)
+
+
+@router.post(
+    "/npy",
+    openapi_extra={
+        "requestBody": {"required": True, "content": {"application/octet-stream": _BINARY}}
+    },
+)
+async def summarize_npy(request: Request, choices: _Choices, service: Served) -> models.Picks:
+    """Like `/vectors`, with a NumPy .npy file as the body, a row for each item."""
+    body = await request.body()
+    return await service.quick.run(lambda: _of_vectors(_array_in(body), choices))
+
+
+@router.post("/images")
+async def summarize_images(
+    images: list[UploadFile], choices: _Choices, service: Served
+) -> models.Picks:
+    """Pick a page from uploaded images, the best first. They are not stored."""
+    if len(images) > MOST_UPLOADS:
+        raise UsageError(f"Upload {MOST_UPLOADS} images at most.")
+    return await service.slow.run(_of_images, images, choices, service)
+
+
+def _of_ids(body: models.IdsRequest, service: Service) -> models.Picks:
+    ids = list(dict.fromkeys(body.ids))
+    # What was shown and has since left the list is still to be complemented.
+    ids += sorted(set(body.already_shown).difference(ids))
+    digests, library, units = list(map(bytes.fromhex, ids)), service.library, None
+    known = library.collection.position_of if library else {}
+    if library and all(map(known.__contains__, digests)):
+        positions = np.array([known[digest] for digest in digests])
+        vectors, units = (
+            library.collection.vectors[positions],
+            library.summarizer.shot_of[positions],
+        )
+    else:
+        with open_store() as store:
+            stored = store.values(service.embedder.key, digests)
+        if missing := [digest for digest in digests if digest not in stored]:
+            raise MissingError(f"{len(missing)} ids are not indexed, such as {missing[0].hex()}.")
+        packed = bytearray().join(map(stored.__getitem__, digests))
+        vectors = np.frombuffer(packed, "<f4").reshape(len(digests), -1)
+    place_of = {name: at for at, name in enumerate(ids)}
+    shown = [place_of[name] for name in body.already_shown]
+    rank_of = {name: rank for rank, name in reversed(list(enumerate(body.ids)))}
+    picks = [
+        models.Pick(
+            exemplar=ids[group[0]],
+            rank=rank_of[ids[group[0]]],
+            members=[ids[at] for at in group.tolist()],
+        )
+        for group in pick_page(vectors, body.k, body.relevance, shown, units)
+    ]
+    return models.Picks(groups=picks)
+
+
+def _array_in(body: bytes) -> Any:
+    """The header is checked first, since NumPy would set aside whatever it claims."""
+    file = io.BytesIO(body)
+    try:
+        is_first = np.lib.format.read_magic(file) == (1, 0)
+        read = (
+            np.lib.format.read_array_header_1_0 if is_first else np.lib.format.read_array_header_2_0
+        )
+        shape, by_column, dtype = read(file)
+        array = np.frombuffer(body, dtype, offset=file.tell())
+        return array.reshape(shape, order="F" if by_column else "C")
+    except Exception as error:  # The header is Python text, and fails in many ways.
+        raise UsageError(f"The body is no .npy file: {printable(error)[:200]}") from error
+
+
+def _of_vectors(array: Any, choices: models.ByPosition) -> models.Picks:
+    if not (
+        array.ndim == 2
+        and array.dtype.kind in "biuf"
+        and 0 < len(array) <= MOST_ITEMS
+        and 0 < array.shape[1] <= MOST_WIDTH
+    ):
+        raise UsageError(
+            f"Send up to {MOST_ITEMS} rows of up to {MOST_WIDTH} numbers, "
+            f"not {array.dtype} of shape {array.shape}."
+        )
+    with np.errstate(over="ignore"):
+        vectors: Floats = array.astype(np.float32)
+    return _by_position(pick_page(vectors, choices.k, choices.relevance, choices.already_shown))
+
+
+def _of_images(
+    images: list[UploadFile], choices: models.ByPosition, service: Service
+) -> models.Picks:
+    collection = uploaded(images, service)
+    order = np.argsort([photo.index for photo in collection.photos])
+    ranks = np.array([collection.photos[at].index for at in order])
+    if any(rank >= len(images) for rank in choices.already_shown):
+        raise UsageError(f"already_shown must be positions from 0 to {len(images) - 1}.")
+    shown = np.flatnonzero(np.isin(ranks, choices.already_shown)).tolist()
+    units = Summarizer(collection).shot_of[order]
+    groups = pick_page(collection.vectors[order], choices.k, choices.relevance, shown, units)
+    picks = _by_position([ranks[group] for group in groups])
+    picks.skipped = [
+        models.Unread(
+            name=printable(images[int(name.split()[1])].filename), reason=printable(cause)
+        )
+        for name, cause in collection.skipped
+    ]
+    return picks
+
+
+def uploaded(images: Sequence[UploadFile], service: Service) -> Collection:
+    service.embedder.prepare(unwatched)  # Its failure is not the caller's.
+    try:
+        return collect(
+            [io.BytesIO(image.file.read()) for image in images], service.embedder, Scope()
+        )
+    except ExemplaError as error:
+        raise UsageError(str(error)) from error
+
+
+def _by_position(groups: list[Ints]) -> models.Picks:
+    lists = [group.tolist() for group in groups]
+    return models.Picks(
+        groups=[models.Pick(exemplar=group[0], rank=group[0], members=group) for group in lists]
+    )
