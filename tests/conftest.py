@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from object_store import bucket, object_store  # noqa: F401 - Fixtures.
 from pictures import picture, view
 from typer.testing import CliRunner
 
@@ -36,7 +37,7 @@ def shared_data():
 
 @pytest.fixture(autouse=True)
 def cache(tmp_path_factory, monkeypatch):
-    """An index and decisions of its own for each test, and a working folder that is not the repository."""
+    """For each test its own index, decisions and working folder."""
     folder = tmp_path_factory.mktemp("cache") / "index"
     monkeypatch.setenv("EXEMPLA_CACHE_DIR", str(folder))
     monkeypatch.setenv("EXEMPLA_DATA_DIR", str(folder.with_name("data")))
@@ -58,10 +59,18 @@ def album(tmp_path):
 def trip(tmp_path, dinov2):
     """Scenes of four, three and two takes, and two photos alone. Only each first take is sharp."""
     folder = tmp_path / "trip"
-    for scene, takes in {"coffee": 4, "rocket": 3, "chelsea": 2, "astronaut": 1, "coins": 1}.items():
+    for scene, takes in {
+        "coffee": 4,
+        "rocket": 3,
+        "chelsea": 2,
+        "astronaut": 1,
+        "coins": 1,
+    }.items():
         (folder / scene).mkdir(parents=True)
         for take in range(takes):
-            view(scene, take, blur=1.5 * bool(take)).save(folder / scene / f"{scene}-{take}.jpg", quality=90)
+            view(scene, take, blur=1.5 * bool(take)).save(
+                folder / scene / f"{scene}-{take}.jpg", quality=90
+            )
     return folder
 
 

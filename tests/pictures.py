@@ -45,7 +45,12 @@ def tags(taken=None, place=None):
         exif[0x8769] = {0x9003: taken}
     if place:
         north, east = place
-        exif[0x8825] = {1: "NS"[north < 0], 2: (abs(north), 0, 0), 3: "EW"[east < 0], 4: (abs(east), 0, 0)}
+        exif[0x8825] = {
+            1: "NS"[north < 0],
+            2: (abs(north), 0, 0),
+            3: "EW"[east < 0],
+            4: (abs(east), 0, 0),
+        }
     return exif
 
 

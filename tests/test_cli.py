@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pictures import encoded, picture
 from PIL import Image
 
-from exempla.report.meter import _Pace
+from exempla.report.meter import Pace
 
 
 def modules_after(code):
@@ -156,7 +156,7 @@ def test_the_demo_needs_no_photos(run, dinov2):
 
 
 def test_time_left_follows_the_pace(monkeypatch):
-    pace = _Pace()
+    pace = Pace()
     monkeypatch.setattr("time.monotonic", iter([100, 130]).__next__)
     pace.starts("Reading photos")
     status = pace.status(1000, 4000)

@@ -40,7 +40,10 @@ def test_decisions_follow_content_and_outlive_the_index(run, album):
 
 @settings(max_examples=30)
 @given(
-    st.lists(st.tuples(st.sampled_from(["keep", "reject", "clear", "cover"]), st.integers(0, 17)), max_size=25),
+    st.lists(
+        st.tuples(st.sampled_from(["keep", "reject", "clear", "cover"]), st.integers(0, 17)),
+        max_size=25,
+    ),
     st.integers(1, 8),
 )
 def test_any_decisions_leave_k_picks_and_every_photo_in_one_group(album, steps, k):
@@ -85,7 +88,10 @@ def test_a_newer_or_damaged_file_is_refused_untouched(album):
     assert path.stat().st_mode & 0o077 == 0
     with closing(sqlite3.connect(path)) as connection:
         connection.execute("PRAGMA user_version = 99")
-    for content, cause in [(path.read_bytes(), "newer release"), (b"damaged" * 99, "left as it is")]:
+    for content, cause in [
+        (path.read_bytes(), "newer release"),
+        (b"damaged" * 99, "left as it is"),
+    ]:
         path.write_bytes(content)
         with pytest.raises(exempla.ExemplaError, match=cause):
             picks(album)

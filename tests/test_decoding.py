@@ -125,9 +125,12 @@ def test_camera_raw_is_developed_upright_under_any_name(name, orientation):
     assert np.corrcoef(np.ravel(found.image), np.ravel(ORIGINAL))[0, 1] > 0.95
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("size", [(1, 1), (20_000, 200), (3, 9000), (16_320, 12_240)])
-def test_extreme_sizes(size):
+def test_extreme_sizes(size, monkeypatch):
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
     found = read(encoded(Image.new("L", size, 90)))
+    assert Image.MAX_IMAGE_PIXELS == 1000
     assert found.size == size
     assert found.image.width * found.image.height < 125_000
     assert found.image.getpixel((0, 0)) == (90, 90, 90)

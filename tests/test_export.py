@@ -57,11 +57,11 @@ def test_a_dry_run_tells_and_writes_nothing(run, card):
 
 
 def test_a_folder_for_each_group_as_links(run, album):
-    groups = run.json("summarize", album, "-k", 3, "--export", "out", "--export-groups", "--export-as", "link")["groups"]
+    groups = run.json(
+        "summarize", album, "-k", 3, "--export", "out", "--export-groups", "--export-as", "link"
+    )["groups"]
     for folder, group in zip(sorted(Path("out").iterdir()), groups, strict=True):
-        assert {os.readlink(link) for link in folder.iterdir()} == {
-            member for member in group["members"]
-        }
+        assert {os.readlink(link) for link in folder.iterdir()} == set(group["members"])
 
 
 def test_prints_are_upright_jpegs_with_the_date_and_no_place(run, tmp_path):
@@ -83,7 +83,10 @@ def test_sidecars_are_named_for_digikam_and_lightroom(run, card):
     (card / "c.dng").write_bytes(raw_file(picture(5)))
     run.json("summarize", card, "--export", "out", "--xmp", "--order", "time")
     sidecars = {name: text for name, text in files_in("out").items() if name.endswith(".xmp")}
-    assert (sidecars.pop("001_IMG.xmp"), sidecars.pop("001_IMG.JPG.xmp")) == (b"IMG.xmp", b"IMG.JPG.xmp")
+    assert (sidecars.pop("001_IMG.xmp"), sidecars.pop("001_IMG.JPG.xmp")) == (
+        b"IMG.xmp",
+        b"IMG.JPG.xmp",
+    )
     assert set(sidecars) == {"001_IMG.dng.xmp", "002_IMG.JPG.xmp", "003_c.dng.xmp", "003_c.xmp"}
     description = ElementTree.fromstring(sidecars["003_c.xmp"]).find(".//{*}Description")
     assert description.get("{http://ns.adobe.com/xap/1.0/}Rating") == "5"

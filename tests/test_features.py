@@ -11,14 +11,14 @@ from PIL import Image
 from scipy import stats
 
 import exempla
-from exempla.features import embedder_named, stacked
+from exempla.features import embedder_named
 from exempla.features.dinov2 import REPOSITORY, REVISION
 from exempla.features.dinov2_graph import quantised
 from exempla.photos.picture import picture_of
 
 
 def vector(extractor, image):
-    return stacked([extractor.extract(picture_of(image, extractor.pixels))])[0]
+    return np.frombuffer(extractor.extract(picture_of(image, extractor.pixels)), "<f4")
 
 
 def mean_colour_model(path, shape, axes):

@@ -16,9 +16,9 @@ from hypothesis import strategies as st
 from pictures import encoded, picture
 
 from exempla.features import embedder_named
-from exempla.photos import opening
 from exempla.index import database, filling, reading, upkeep
 from exempla.index.store import open_store
+from exempla.photos import opening
 from exempla.photos.decoding import decode
 from exempla.photos.finding import find_photos
 from exempla.progress import unwatched
@@ -31,9 +31,9 @@ CONTENTS = [encoded(picture(seed, size=(24, 18)), "BMP") for seed in range(5)]
 SLOW_RUN = """if True:
     import time
     from exempla.cli import app
-    from exempla.index import filling
-    filling._SECONDS_BETWEEN_SAVES, decode = 0.01, filling.decode
-    filling.decode = lambda *arguments: (time.sleep(0.01), decode(*arguments))[1]
+    from exempla.index import reading, store
+    store._SECONDS_BETWEEN_SAVES, decode = 0.01, reading.decode
+    reading.decode = lambda *arguments: (time.sleep(0.01), decode(*arguments))[1]
     app()
 """
 
@@ -106,7 +106,12 @@ def test_an_unchanged_file_is_not_opened_again(run, album, monkeypatch):
     monkeypatch.setattr(opening, "has_settled", lambda status: True)
     run.json("index", album)
     monkeypatch.delattr(opening, "open_regular")
-    assert run.json("summarize", album, "--out", "out")["stats"] == {"photos": 18, "decoded": 0, "compared": 0, "undated": 0}
+    assert run.json("summarize", album, "--out", "out")["stats"] == {
+        "photos": 18,
+        "decoded": 0,
+        "compared": 0,
+        "undated": 0,
+    }
 
 
 def test_an_edit_is_seen_in_a_folder_that_was_remembered_whole(run, album, cache):
@@ -114,7 +119,12 @@ def test_an_edit_is_seen_in_a_folder_that_was_remembered_whole(run, album, cache
     run.json("index", album)
     assert query(cache, "SELECT count(*) FROM folders") == (1,)
     picture(99).save(album / "red-00.jpg")
-    assert run.json("index", album)["stats"] == {"photos": 18, "decoded": 1, "compared": 0, "undated": 0}
+    assert run.json("index", album)["stats"] == {
+        "photos": 18,
+        "decoded": 1,
+        "compared": 0,
+        "undated": 0,
+    }
 
 
 def test_a_file_that_vanishes_or_changes_midway_is_skipped(album, monkeypatch):
@@ -236,4 +246,9 @@ def test_pruning_forgets_the_deleted_and_not_the_unplugged(run, album, tmp_path)
     assert run("cache", "prune").stdout == "Forgot 1 deleted file.\n"
     assert run.json("cache", "info", features=())["features"][COLOUR.key] == 18
     (tmp_path / "unplugged").rename(drive / "photos")
-    assert run.json("index", album, drive)["stats"] == {"photos": 18, "decoded": 0, "compared": 0, "undated": 0}
+    assert run.json("index", album, drive)["stats"] == {
+        "photos": 18,
+        "decoded": 0,
+        "compared": 0,
+        "undated": 0,
+    }

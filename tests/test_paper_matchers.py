@@ -56,7 +56,9 @@ def test_both_passes_are_as_good_as_scikit_learns_propagation():
     def costs(members, owners):
         gaps = cdist(points[members], points[members])
         price = gaps.sum() / (len(gaps) * (len(gaps) - 1))
-        model = AffinityPropagation(affinity="precomputed", preference=-price, damping=0.9, random_state=0)
+        model = AffinityPropagation(
+            affinity="precomputed", preference=-price, damping=0.9, random_state=0
+        )
         exemplars = model.fit(-gaps).cluster_centers_indices_
         ours = np.linalg.norm(points[members] - points[owners[members]], axis=1).sum()
         theirs = gaps[:, exemplars].min(axis=1).sum() + price * len(exemplars)
@@ -74,7 +76,9 @@ def test_semd_is_equations_1_to_3():
     ot = pytest.importorskip("ot")
     first, second = (signature(Representatives(True), name) for name in ("coffee", "chelsea"))
     second = np.concatenate([second, first[:30]])
-    p, q = (each["descriptor"] / each["descriptor"].sum(1, keepdims=True) for each in (first, second))
+    p, q = (
+        each["descriptor"] / each["descriptor"].sum(1, keepdims=True) for each in (first, second)
+    )
     plain = 1 - np.minimum(p[:, None], q).sum(axis=2)
     scaled = np.select([plain < 0.1, plain > 0.3], [0, 7 * plain], plain)
     expected = ot.emd2(*(each["count"] / each["count"].sum() for each in (first, second)), scaled)

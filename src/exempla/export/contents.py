@@ -7,8 +7,9 @@ from xml.sax.saxutils import escape
 from PIL import ExifTags, Image, ImageCms
 
 from exempla.photos import remote
-from exempla.photos.decoding import MOST_PIXELS, decode
+from exempla.photos.decoding import decode
 from exempla.photos.files import open_regular
+from exempla.photos.pixel_limit import MOST_PIXELS
 
 _XMP = """<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="Exempla">

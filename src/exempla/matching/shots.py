@@ -85,6 +85,7 @@ def best_copy(qualities: Any, pixels: Floats, truncated: Mask) -> int:
             # shrunk and then sharpened has more of the finest, and the original has it beyond.
             small, large = detail(both, edge * 0.7, edge * 0.98).sum(axis=1)
             beyond = detail(both, edge * 1.02, edge * 1.43).sum(axis=1)[1]
-            is_better = large > small or (2 * large > small and beyond > 0.62 * large)
+            is_soft = small < 3 * _NOISE  # Then its finest detail is its compression's.
+            is_better = is_soft or large > small or (2 * large > small and beyond > 0.62 * large)
         best = other if is_better else best
     return int(best)

@@ -12,18 +12,16 @@ from importlib.util import find_spec
 from typing import BinaryIO
 
 import numpy as np
-from PIL import ExifTags, Image, ImageFile
+from PIL import ExifTags, Image
 
 from exempla.photos import formats, remote
 from exempla.photos.capture import Capture, capture_in, capture_of
 from exempla.photos.colour import VideoColour
 from exempla.photos.files import UnreadableError, reason_for
 from exempla.photos.picture import LARGER, Picture, orientation_of, picture_of, size_within
+from exempla.photos.pixel_limit import check_size, in_place_of_pillows
 
-MOST_PIXELS = 300_000_000
-
-# The readers are called directly. `Image.open` would try every format that Pillow knows, and its
-# limit on pixels, which refuses a 200-megapixel phone photo, is one for the whole process.
+# The readers are called directly, as `Image.open` needs plugins registered for the whole process.
 _READERS = {
     "JPEG": ("PIL.JpegImagePlugin", "JpegImageFile"),
     "PNG": ("PIL.PngImagePlugin", "PngImageFile"),
@@ -80,28 +78,27 @@ def _recognised(file: BinaryIO, name: str) -> Iterator[tuple[str, bytes]]:
     try:
         if not (kind := "RAW" if _is_raw(file, remote.inner_path(name), kind) else kind):
             raise UnreadableError("not in an image format that Exempla reads")
-        yield kind, head
+        with in_place_of_pillows():
+            yield kind, head
     except UnreadableError:
         raise
     except Exception as error:  # Decoders raise many kinds, and one bad file must not end a run.
         raise UnreadableError(f"cannot be decoded as {kind}: {reason_for(error)}") from error
 
 
-def _open(file: BinaryIO, kind: str) -> ImageFile.ImageFile:
+def _open(file: BinaryIO, kind: str) -> Image.Image:
     if kind == "JXL" and not find_spec("pillow_jxl"):
         raise UnreadableError("JPEG XL needs Exempla's extra [jxl]: pip install pillow-jxl-plugin")
     module, reader = _READERS[kind]
     file.seek(0)
-    image: ImageFile.ImageFile = getattr(import_module(module), reader)(file)
-    _check_size(*image.size)
-    return image
-
-
-def _check_size(width: int, height: int) -> None:
-    if width * height > MOST_PIXELS:
-        raise UnreadableError(
-            f"{width} × {height} pixels is over the limit of {MOST_PIXELS // 10**6} megapixels"
+    image: Image.Image = getattr(import_module(module), reader)(file)
+    check_size(*image.size)
+    if kind == "JXL":  # Its plugin has decoded it, and fails to hand the pixels to Pillow 13.
+        image, image.info = (
+            Image.frombytes(image.mode, image.size, vars(image)["_data"]),
+            image.info,
         )
+    return image
 
 
 def _turn_for(pixels: int) -> AbstractContextManager[object]:
@@ -169,7 +166,7 @@ def _decode_raw(file: BinaryIO, pixels: int) -> Picture:
     file.seek(0)
     with rawpy.imread(file) as raw:
         width, height, flip = raw.sizes.width, raw.sizes.height, raw.sizes.flip
-        _check_size(width, height)
+        check_size(width, height)
         size = (height, width) if flip in {5, 6} else (width, height)
         try:
             embedded = raw.extract_thumb()

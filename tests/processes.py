@@ -1,0 +1,50 @@
+"""Servers that tests start for themselves, on loopback."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+
+@contextmanager
+def running(*arguments, variables=(), **options):
+    """A Python module as a process that ends with the block, and its children with it."""
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent)} | dict(variables)
+    command = [sys.executable, "-m", *map(str, arguments)]
+    with psutil.Popen(command, env=environment, **options) as process:
+        try:
+            yield process
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                for each in [process, *process.children(recursive=True)]:
+                    with suppress(psutil.NoSuchProcess):
+                        each.kill()
+
+
+def until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return value
+
+
+@contextmanager
+def serving(*arguments, **variables):
+    """The address of `exempla serve`."""
+    command = "exempla", "serve", "--no-browser", "--port", 0, *arguments
+    with running(*command, variables=variables, stdout=subprocess.PIPE, text=True) as process:
+        yield next(word for word in process.stdout.readline().split() if "://" in word)
+
+
+@contextmanager
+def closed_port():
+    """A port of our own, on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]

@@ -1,0 +1,20 @@
+"""Loaded by the tests' Dask workers, which then die on a photo whose name asks for it."""
+
+import os
+from pathlib import Path
+
+from exempla.index import reading
+
+_decode = reading.decode
+
+
+def _decode_or_die(file, name, pixels):
+    once = Path(name).with_name(".died")
+    if "poison" in Path(name).name or ("fatal-once" in name and not once.exists()):
+        once.touch()
+        os._exit(1)
+    return _decode(file, name, pixels)
+
+
+def dask_setup(worker):
+    reading.decode = _decode_or_die
