@@ -149,6 +149,7 @@ def test_a_body_over_the_limit_is_refused(bare):
     chunks = (bytes(1 << 20) for _ in range(65))
     for body in (bytes(limits.MOST_BYTES + 1), chunks):
         assert bare.post("/api/summarize/npy", content=body).status_code == 413
+    assert bare.post("/api/summarize/images", files=[("images", b"x")] * 1001).status_code == 422
 
 
 def test_a_long_job_blocks_no_thumbnail_and_a_long_queue_is_refused(client, album, monkeypatch):

@@ -162,3 +162,12 @@ def test_time_left_follows_the_pace(monkeypatch):
     status = pace.status(1000, 4000)
     monkeypatch.undo()
     assert status == "1,000 of 4,000, 0:01:30 left"
+
+
+def test_the_rehearsal_compiles_all_that_a_first_run_needs(trip, tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(compiled := tmp_path / "compiled"))
+    subprocess.run([sys.executable, "-m", "exempla.tasks.rehearsal"], check=True)
+    rehearsed = set(compiled.rglob("*.nbc"))
+    for command in ("summarize", "scenes"):
+        subprocess.run([sys.executable, "-m", "exempla", command, trip], check=True)
+    assert set(compiled.rglob("*.nbc")) == rehearsed != set()

@@ -4,6 +4,7 @@ Numba notices an edit only in a cached kernel's own file, so kernels that call e
 """
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -26,3 +27,9 @@ def kernel(function: _Function, **options: Any) -> _Function:
 def summing_kernel(function: _Function) -> _Function:
     """A kernel whose sums may be reordered to use vector units. Infinities keep their meaning."""
     return kernel(function, fastmath={"reassoc", "contract", "nsz"})
+
+
+def awaits_caching(compiled: Any) -> bool:
+    """Whether a kernel has a cache on disk, and is not in it yet."""
+    folder = compiled.stats.cache_path
+    return bool(folder) and not any(Path(folder).glob(f"*.{compiled.__name__}-*.nbi"))

@@ -74,7 +74,10 @@ def scenes(
     *,
     matcher: Annotated[
         list[options.MatcherName] | None,
-        typer.Option(help=f"{options.MATCHER_HELP} Name several for a plot.  [default: auto]"),
+        typer.Option(
+            metavar="auto|semd|kemd|aemd",
+            help=f"{options.MATCHER_HELP} Name several for a plot.  [default: auto]",
+        ),
     ] = None,
     strictness: options.Strictness = 0.5,
     reading: options.Reading,

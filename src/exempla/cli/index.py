@@ -21,7 +21,10 @@ def index(
     features: options.Features = None,
     matcher: Annotated[
         options.MatcherName | None,
-        typer.Option(help="Also find the keypoints that `scenes` and `search` need with this."),
+        typer.Option(
+            metavar="auto|semd|kemd|aemd",
+            help="Also find the keypoints that `scenes` and `search` need with this.",
+        ),
     ] = None,
     reading: options.Reading,
     as_json: options.Json = False,

@@ -131,13 +131,20 @@ class Reading:
 @dataclass
 class MatcherSettings:
     alpha: Annotated[
-        float | None, typer.Option(help="SEMD: smaller ground distances are 0.  [default: 0.05]")
+        float | None,
+        typer.Option(
+            metavar="NUMBER", help="SEMD: smaller ground distances are 0.  [default: 0.05]"
+        ),
     ] = None
     beta: Annotated[
-        float | None, typer.Option(help="SEMD: larger ones are scaled.  [default: 0.25]")
+        float | None,
+        typer.Option(metavar="NUMBER", help="SEMD: larger ones are scaled.  [default: 0.25]"),
     ] = None
     a: Annotated[
-        float | None, typer.Option("--scale", help="SEMD: by this, the paper's a.  [default: 10]")
+        float | None,
+        typer.Option(
+            "--scale", metavar="NUMBER", help="SEMD: by this, the paper's a.  [default: 10]"
+        ),
     ] = None
     as_printed: Annotated[
         bool,

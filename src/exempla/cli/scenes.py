@@ -6,9 +6,9 @@ import typer
 
 from exempla.cli import options
 from exempla.cli.groups import with_option_groups
-from exempla.cli.printing import errors_as_exits, nearby, print_json, print_table, print_warnings
+from exempla.cli.printing import nearby, print_json, print_table, print_warnings
 from exempla.cli.results import Outputs
-from exempla.report.meter import meter
+from exempla.cli.running import working
 from exempla.text import printable
 
 
@@ -24,7 +24,7 @@ def scenes(
     settings: options.MatcherSettings,
 ) -> None:
     """Group the photos of one scene, pick the best shot of each, and write a report."""
-    with errors_as_exits(), meter() as progress:
+    with working() as progress:
         from exempla import api
 
         outputs.check()
@@ -54,7 +54,7 @@ def search(
 ) -> None:
     """Rank the photos of the query's scene first, and say which are confident matches."""
     out = out or (None if as_json else options.DEFAULT_OUT / "search")
-    with errors_as_exits(), meter() as progress:
+    with working() as progress:
         from exempla import api
 
         if out:

@@ -2,6 +2,7 @@
 
 import gc
 import threading
+from contextlib import nullcontext
 from typing import Annotated
 
 import typer
@@ -9,6 +10,7 @@ import typer
 from exempla.cli import options
 from exempla.cli.groups import with_option_groups
 from exempla.cli.printing import errors_as_exits
+from exempla.cli.running import compiling_ahead
 
 
 @with_option_groups
@@ -22,14 +24,21 @@ def serve(
     *,
     port: Annotated[
         int | None,
-        typer.Option(min=0, max=65535, metavar="N", help="[default: 8765, or else any free one]"),
+        typer.Option(
+            min=0, max=65535, metavar="N", help="The port.  [default: 8765, or else any free one]"
+        ),
     ] = None,
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Any but a loopback address needs a token.")
     ] = "127.0.0.1",
     token: Annotated[
         str | None,
-        typer.Option("--token", envvar="EXEMPLA_TOKEN", help="What every request must carry."),
+        typer.Option(
+            "--token",
+            metavar="TOKEN",
+            envvar="EXEMPLA_TOKEN",
+            help="What every request must carry.",
+        ),
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
     features: options.Features = None,
@@ -46,7 +55,7 @@ def serve(
             threading.Thread(target=webbrowser.open, args=[opened], daemon=True).start()
 
     gc.set_threshold(20_000)  # Requests make cycles, which would otherwise pile up.
-    with errors_as_exits():
+    with errors_as_exits(), compiling_ahead() if sources else nullcontext():
         from exempla.web import server
         from exempla.web.service import Service
 

@@ -10,7 +10,7 @@ from exempla.cli import options
 from exempla.cli.groups import with_option_groups
 from exempla.cli.printing import errors_as_exits
 from exempla.cli.results import Outputs
-from exempla.report.meter import meter
+from exempla.cli.running import working
 
 
 class Method(StrEnum):
@@ -51,7 +51,7 @@ def summarize(
     outputs: Outputs,
 ) -> None:
     """Pick the K photos that stand for a collection, and write a report."""
-    with errors_as_exits(), meter() as progress:
+    with working() as progress:
         from exempla import api
         from exempla.export.tables import check_parquet
 

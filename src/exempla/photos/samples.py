@@ -34,7 +34,9 @@ def write_samples(folder: Path) -> None:
             path, zoom = folder / f"{Path(name).stem}-{take + 1:02}.jpg", chance.uniform(0.7, 1)
             left, top = (chance.uniform(0, 1 - zoom) * side for side in whole.size)
             frame = whole.crop((left, top, left + zoom * whole.width, top + zoom * whole.height))
-            frame = ImageOps.fit(frame, chance.choice([(640, 480), (640, 427), (480, 640)]))
+            frame = ImageOps.fit(
+                frame, chance.choice([(640, 480), (640, 427), (480, 640)]), centering=(0.5, 0)
+            )
             frame = ImageEnhance.Brightness(frame).enhance(chance.uniform(0.85, 1.15))
             if not path.exists():
                 frame.save(path, quality=88)

@@ -10,6 +10,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
 from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import ClientDisconnect
 
@@ -23,7 +24,6 @@ from exempla.web.models import Problem
 from exempla.web.service import Service
 
 _ERRORS = {
-    400: "The body cannot be parsed",
     404: "No such photo",
     409: "The photos are not indexed yet, or the index or model cannot be used",
     422: "Wrong or too much input",
@@ -57,7 +57,7 @@ def application(service: Service, token: str | None = None) -> FastAPI:
         environment().overlay(loader=jinja2.ChoiceLoader(loaders)).get_template("app.html").render()
     )
     app.add_route("/", lambda request: HTMLResponse(page), include_in_schema=False)
-    for kind in (ExemplaError, RequestValidationError, ClientDisconnect):
+    for kind in (ExemplaError, RequestValidationError, ClientDisconnect, 400):
         app.add_exception_handler(kind, _explained)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MOST_BYTES)
     app.add_middleware(Guard, token=token)
@@ -75,4 +75,6 @@ async def _explained(request: Request, error: Exception) -> Response:
             f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5]
         )
         status, detail = 422, "; ".join(faults)
+    elif isinstance(error, HTTPException):  # The body cannot be parsed, or has too many files.
+        status, detail = 422, error.detail
     return Response(json.dumps({"detail": detail[:2000]}), status, media_type="application/json")

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from typing import Annotated, Any
 
-import numpy as np
 from fastapi import Depends, HTTPException, Request
 
 from exempla.errors import ExemplaError
@@ -15,7 +14,7 @@ from exempla.report.meter import Pace
 from exempla.report.page import title_of
 from exempla.tasks.collection import collect
 from exempla.tasks.library import Library
-from exempla.tasks.pages import pick_page
+from exempla.tasks.rehearsal import rehearse_summaries
 from exempla.tasks.scope import scope_of
 from exempla.text import printable
 from exempla.threads import thread_count
@@ -53,7 +52,7 @@ class Service:
     def _load(self) -> None:
         try:
             if not self._sources:  # So that the first request does not wait for compiling.
-                pick_page(np.random.default_rng(0).random((600, 8), np.float32), 20, 0, ())
+                rehearse_summaries()
                 return
             with scope_of(**self._reading, progress=self._watch) as scope:
                 collection = collect(self._sources, self.embedder, scope)

@@ -17,7 +17,7 @@ from exempla.tasks.scope import Scope
 from exempla.tasks.summarizer import Summarizer
 from exempla.text import printable
 from exempla.web import models
-from exempla.web.limits import MOST_ITEMS, MOST_UPLOADS, MOST_WIDTH
+from exempla.web.limits import MOST_ITEMS, MOST_WIDTH
 from exempla.web.service import Served, Service
 
 router = APIRouter(prefix="/api/summarize", tags=["Summarise results"])
@@ -59,9 +59,7 @@ async def summarize_npy(request: Request, choices: _Choices, service: Served) ->
 async def summarize_images(
     images: list[UploadFile], choices: _Choices, service: Served
 ) -> models.Picks:
-    """Pick a page from uploaded images, the best first. They are not stored."""
-    if len(images) > MOST_UPLOADS:
-        raise UsageError(f"Upload {MOST_UPLOADS} images at most.")
+    """Pick a page from up to 1,000 uploaded images, the best first. They are not stored."""
     return await service.slow.run(_of_images, images, choices, service)
 
 

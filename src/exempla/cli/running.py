@@ -1,0 +1,35 @@
+"""What surrounds a command's work on photos."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from exempla.cli.printing import errors_as_exits
+from exempla.progress import Progress
+from exempla.report.meter import meter
+
+
+@contextmanager
+def working() -> Iterator[Progress]:
+    with errors_as_exits(), meter() as progress, compiling_ahead():
+        yield progress
+
+
+@contextmanager
+def compiling_ahead() -> Iterator[None]:
+    """On a first run, compile while this process downloads and decodes.
+
+    A thread would not do, as compiling holds the GIL.
+    """
+    from exempla.cluster.messages import update_band
+    from exempla.jit import awaits_caching
+    from exempla.threads import thread_count
+
+    with ExitStack() as stack:
+        if awaits_caching(update_band) and thread_count() > 1:
+            command, quiet = [sys.executable, "-Pm", "exempla.tasks.rehearsal"], subprocess.DEVNULL
+            helper = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
+            stack.enter_context(helper)
+            stack.callback(helper.kill)
+        yield
