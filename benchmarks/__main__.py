@@ -8,7 +8,10 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-SUITES = ("summarize", "index", "exact_ap", "fsap", "fsap_paper")
+SUITES = (
+    *("summarize", "index", "scenes_quality", "scenes", "interfaces", "untuned", "http", "workers"),
+    *("exact_ap", "fsap", "fsap_paper", "transport", "scene_paper"),
+)
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 
 

@@ -7,11 +7,13 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import httpx
 import psutil
 
 
@@ -41,13 +43,9 @@ class Figures:
 
 
 def seconds(value):
-    return (
-        f"{value:.3g} s"
-        if value >= 1
-        else f"{value * 1e3:.3g} ms"
-        if value >= 1e-3
-        else f"{value * 1e6:.3g} µs"
-    )
+    if value >= 1:
+        return f"{value:.3g} s" if value < 999 else f"{value:,.0f} s"
+    return f"{value * 1e3:.3g} ms" if value >= 1e-3 else f"{value * 1e6:.3g} µs"
 
 
 def faster(work, ours, name, theirs, target=None, note=""):
@@ -61,6 +59,10 @@ def faster(work, ours, name, theirs, target=None, note=""):
         wanted,
         ratio >= (target or 0),
     )
+
+
+def at_least(work, value, least, peer="", shown=".3f"):
+    return Row(work, f"{value:{shown}}", peer, "", f"{least:{shown}} or more", value >= least)
 
 
 def memory(work, run, most):
@@ -83,35 +85,73 @@ def timed(call, repeats=5, enough=3):
     return min(runs, key=lambda run: run.seconds)
 
 
-def python(*arguments, index=None):
-    """A new process: its wall time, what it printed, and its peak resident memory."""
-    with tempfile.TemporaryDirectory() as empty:
-        environment = os.environ | {"EXEMPLA_CACHE_DIR": str(index or empty)}
-        started, peak, ended = time.perf_counter(), [0], threading.Event()
+@contextmanager
+def started(*arguments, index=None, **variables):
+    """A Python process with an empty index unless one is given, and no decisions.
+
+    Its `gigabytes` follow its peak resident memory.
+    """
+    with tempfile.TemporaryDirectory() as empty, tempfile.TemporaryFile("w+") as errors:
+        variables |= {"EXEMPLA_CACHE_DIR": str(index or empty), "EXEMPLA_DATA_DIR": empty}
+        command, ended = [sys.executable, *map(str, arguments)], threading.Event()
         process = psutil.Popen(
-            [sys.executable, *map(str, arguments)],
-            env=environment,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
+            command, env=os.environ | variables, stdout=subprocess.PIPE, stderr=errors, text=True
         )
+        process.gigabytes = 0
 
         def watch():
             with suppress(psutil.Error):
                 while not ended.wait(0.02):
-                    peak[0] = max(peak[0], process.memory_info().rss)
+                    process.gigabytes = max(process.gigabytes, process.memory_info().rss / 1e9)
 
         threading.Thread(target=watch).start()
-        output, errors = process.communicate()
-        elapsed = time.perf_counter() - started
-        ended.set()
-    if process.returncode:
-        raise RuntimeError(errors)
-    return Timed(elapsed, json.loads(output) if output.startswith("{") else output, peak[0] / 1e9)
+        try:
+            yield process
+        finally:
+            ended.set()
+            if process.poll():
+                errors.seek(0)
+                raise RuntimeError(errors.read())
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+            process.wait()
 
 
-def exempla(*arguments, index=None):
-    return python("-m", "exempla", *arguments, "--json", index=index)
+def python(*arguments, **settings):
+    """A whole process: its wall time, what it printed, and its peak memory."""
+    with started(*arguments, **settings) as process:
+        run = timed(lambda: process.communicate()[0], repeats=1)
+    value = json.loads(run.value) if run.value.startswith("{") else run.value
+    return Timed(run.seconds, value, process.gigabytes)
+
+
+@contextmanager
+def server(*arguments, index=None):
+    """A client of a new `exempla serve`. It has the server's `process`."""
+    with started(
+        "-m", "exempla", "serve", "--no-browser", "--port", 0, *arguments, index=index
+    ) as process:
+        address = next(word for word in process.stdout.readline().split() if "://" in word)
+        with httpx.Client(base_url=f"{address}api/", timeout=None) as client:
+            client.process = process
+            yield client
+
+
+def answer(client, path, method="GET", **request):
+    """As soon as the server has indexed enough to give it."""
+    while (response := client.request(method, path, **request)).status_code == 409:
+        assert client.get("health").json()["state"] != "failed", response.text
+        time.sleep(0.05)
+    return response.raise_for_status().json()
+
+
+@cache
+def usual_script(folder):
+    return python("-m", "benchmarks.usual_script", folder)
+
+
+def exempla(*arguments, **settings):
+    return python("-m", "exempla", *arguments, "--json", **settings)
 
 
 def data(name):

@@ -1,10 +1,7 @@
 """Rescanning a large library in which nothing has changed."""
 
-import numpy as np
-from PIL import Image
-
 from benchmarks.harness import Row, exempla, python, seconds, timed
-from benchmarks.inputs import scratch
+from benchmarks.inputs import scratch, tiny_photos
 
 WALK = """import os, sys
 for folder, _, names in os.walk(sys.argv[1]):
@@ -14,14 +11,7 @@ for folder, _, names in os.walk(sys.argv[1]):
 
 
 def rows():
-    library, rng = scratch("library"), np.random.default_rng(0)
-    for event in range(500):
-        folder = library / str(2000 + event // 25) / f"event-{event}"
-        folder.mkdir(parents=True)
-        for number in range(200):
-            Image.fromarray(rng.integers(0, 256, (8, 8, 3), np.uint8)).save(
-                folder / f"IMG_{number:04}.png"
-            )
+    library = tiny_photos(100_000)
 
     def rescan():
         return exempla("index", library, "--features", "color", index=scratch("library-index"))

@@ -1,5 +1,7 @@
 """Inputs made from the reference photos, kept in a temporary folder between suites."""
 
+import hashlib
+import os
 import random
 import tempfile
 from functools import cache
@@ -11,10 +13,22 @@ from PIL import Image
 from sklearn.datasets import make_blobs
 
 from benchmarks.harness import data
+from exempla.features import unit_vector
+from exempla.features.dinov2 import Dinov2, Patches
+from exempla.features.likeness import Likeness
+from exempla.index.filling import fill
+from exempla.index.store import Sighting, open_store
+from exempla.photos.finding import find_photos
+from exempla.photos.picture import picture_of
 from exempla.progress import unwatched
-from exempla.tasks.collection import collect
+from exempla.tasks.collection import collect, extractors_for
+from exempla.tasks.scope import Scope
+
+SCENE_SETS = ("holidays", "buildings", "campus", "objects", "viewpoints")
 
 _scratch = tempfile.TemporaryDirectory()
+# What runs in this process shares one index, which is not the user's.
+INDEX = os.environ["EXEMPLA_CACHE_DIR"] = os.environ["EXEMPLA_DATA_DIR"] = f"{_scratch.name}/index"
 
 
 def scratch(name):
@@ -51,7 +65,47 @@ def camera_photos(count):
 @cache
 def embeddings(count):
     folder = data("collections/corel") if count == 1000 else web_photos(count)
-    return collect(folder, None, None, (), unwatched).vectors
+    return collect(folder, Dinov2(), Scope()).vectors
+
+
+@cache
+def tiny_photos(count):
+    """Different files of 8 × 8 pixels, in folders of 200."""
+    library, rng = scratch(f"tiny-{count}"), np.random.default_rng(0)
+    for number in range(count):
+        folder = library / str(2000 + number // 5000) / f"event-{number // 200}"
+        if not number % 200:
+            folder.mkdir(parents=True)
+        levels = rng.integers(0, 256, (8, 8, 3), np.uint8)
+        Image.fromarray(levels).save(folder / f"IMG_{number % 200:04}.png", compress_level=0)
+    return library
+
+
+@cache
+def made_up_library(count):
+    """Empty files, and in `INDEX` made-up features for them: 1,000 blobs of unit vectors."""
+    library, rng = scratch(f"made-up-{count}"), np.random.default_rng(0)
+    for number in range(count):
+        if not number % 1000:
+            (folder := library / str(number // 1000)).mkdir()
+        open(f"{folder}/{number}.jpg", "w").close()
+    files, extractors = find_photos([str(library)]).files, extractors_for(Dinov2())
+    sample = picture_of(Image.radial_gradient("L").resize((40, 30)), Dinov2.pixels)
+    common = {each.key: each.extract(sample) for each in extractors} | {Patches.key: bytes(48)}
+    centres = rng.standard_normal((1000, 384), "f")
+    with open_store() as store, store.saving() as save:
+        for path, stamp, _ in files:
+            digest = hashlib.sha256(path.encode()).digest()
+            vector = centres[rng.integers(1000)] + rng.standard_normal(384, "f")
+            own = {
+                Dinov2.key: unit_vector(vector),
+                Likeness.key: common[Likeness.key][:9] + rng.bytes(288),
+            }
+            rows = [(key, digest, value) for key, value in (common | own).items()]
+            save([Sighting(path, stamp, "", digest, 0)], rows)
+    with open_store() as store:  # As a first scan would, it records the folders.
+        fill(store, files, extractors, unwatched)
+    return library
 
 
 def blobs(count, width, centres=30, dtype=np.float64):

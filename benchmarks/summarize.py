@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import Row, data, exempla, faster, memory, python, seconds
+from benchmarks.harness import Row, data, exempla, faster, memory, python, seconds, usual_script
 from benchmarks.inputs import camera_photos, scratch, web_photos
 
 
@@ -12,7 +12,7 @@ def rows():
     corel, out = data("collections/corel"), ("--out", scratch("report"))
     exempla("summarize", web_photos(100), "-k", 5)  # Downloads and compiles, as happens once.
 
-    usual = python("-m", "benchmarks.usual_script", corel)
+    usual = usual_script(corel)
     first, second = (
         exempla("summarize", corel, *out, index=scratch("corel-index")) for _ in range(2)
     )
@@ -51,7 +51,7 @@ def rows():
     camera = camera_photos(150)
     ours, usual = (
         exempla("summarize", camera, *out),
-        python("-m", "benchmarks.usual_script", camera),
+        usual_script(camera),
     )
     yield faster(
         "150 photos of 8 megapixels, empty index",
@@ -73,3 +73,13 @@ def rows():
     size = (scratch("large-index") / "index.sqlite").stat().st_size / 10_000
     yield Row("Size of the index, for each photo", f"{size / 1e3:.0f} kB")
     yield Row("`exempla --help`", seconds(python("-m", "exempla", "--help").seconds))
+
+    warm = exempla("summarize", few := data("scenes/objects"))
+    first = exempla(
+        "summarize", few, NUMBA_CACHE_DIR=scratch("numba"), EXEMPLA_MODEL_DIR=scratch("models")
+    )
+    yield Row(
+        "120 photos, first run after installing, the download apart",
+        seconds(first.seconds),
+        f"a later run {seconds(warm.seconds)}",
+    )

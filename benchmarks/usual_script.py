@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pillow_heif
 import torch
 from PIL import Image
 from sklearn.cluster import HDBSCAN
@@ -37,5 +38,7 @@ def group(vectors):
 
 
 if __name__ == "__main__":
-    vectors, embedding_seconds = embed(sorted(Path(sys.argv[1]).rglob("*.jpg")))
-    print(json.dumps({"embedding_seconds": embedding_seconds, "labels": group(vectors).tolist()}))
+    pillow_heif.register_heif_opener()
+    vectors, embedding_seconds = embed(sorted(Path(sys.argv[1]).rglob("*.*")))
+    found = {"labels": group(vectors).tolist(), "vectors": vectors.tolist()}
+    print(json.dumps({"embedding_seconds": embedding_seconds, **found}))

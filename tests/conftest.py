@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -125,3 +126,9 @@ def page(browser):
     yield page
     page.close()
     assert not errors
+
+
+@pytest.fixture(autouse=True, scope="session")
+def interruptible():
+    """A shell's background job ignores Ctrl-C, and so would the processes that it starts."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)

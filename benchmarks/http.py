@@ -1,0 +1,135 @@
+"""A page from search results over HTTP, the server under load, and the page with many photos."""
+
+import io
+import shutil
+import time
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from playwright.sync_api import expect, sync_playwright
+from sklearn.cluster import AffinityPropagation
+
+from benchmarks.harness import Row, answer, data, faster, seconds, server, timed
+from benchmarks.inputs import INDEX, embeddings, made_up_library
+
+# The milliseconds between frames.
+SCROLL = """async () => {
+    const frame = () => new Promise(requestAnimationFrame), gaps = [];
+    for (let last = await frame(), step = 0; step < 300; step++) {
+        scrollBy(0, 120);
+        const now = await frame();
+        gaps.push(now - last);
+        last = now;
+    }
+    return gaps;
+}"""
+
+
+def percentile(call):
+    return np.percentile([timed(call, repeats=1).seconds for _ in range(220)][20:], 95)
+
+
+def one_fit(vectors):
+    with warnings.catch_warnings(action="ignore"):
+        return timed(lambda: AffinityPropagation(random_state=0).fit(vectors)).seconds
+
+
+def rows():
+    vectors, rng = embeddings(1000), np.random.default_rng(0)
+    wide = vectors @ np.linalg.qr(rng.normal(size=(512, 384)))[0].T.astype("f")
+    np.save(body := io.BytesIO(), wide)
+    with server(data("collections/corel"), index=INDEX) as client:
+        answer(client, "scenes")
+        ids = [photo["id"] for photo in answer(client, "photos")]
+
+        def by_ids():
+            answer(client, "summarize/ids", "POST", json={"ids": rng.permutation(ids).tolist()})
+
+        def by_array():
+            answer(client, "summarize/npy", "POST", content=body.getvalue())
+
+        def thumbnail():
+            client.get(f"photos/{ids[0]}/thumbnail").raise_for_status()
+
+        yield faster(
+            "1,000 indexed ids to 20, 95th percentile",
+            percentile(by_ids),
+            "scikit-learn",
+            one_fit(vectors),
+            10,
+        )
+        yield faster(
+            "1,000 posted vectors of 512, as .npy",
+            percentile(by_array),
+            "scikit-learn",
+            one_fit(wide),
+            5,
+        )
+        yield Row("A thumbnail", seconds(percentile(thumbnail)))
+        yield under_load(client.process, [by_ids, by_array, thumbnail])
+    yield from large_page()
+
+
+def under_load(process, requests):
+    end, sizes = time.monotonic() + 60, []
+
+    def ask_until_the_end():
+        count = 0
+        while time.monotonic() < end:
+            requests[count % len(requests)]()  # A failure ends the benchmark.
+            count += 1
+        return count
+
+    with ThreadPoolExecutor(16) as pool:
+        clients = [pool.submit(ask_until_the_end) for _ in range(16)]
+        while time.monotonic() < end:
+            time.sleep(1)
+            sizes.append(process.memory_info().rss / 1e9)
+    early, late = np.median(sizes[10:20]), np.median(sizes[-10:])
+    return Row(
+        "16 clients for a minute, with all three",
+        f"{sum(client.result() for client in clients):,} answers, no failure",
+        "",
+        f"{early:.2f} GB early, {late:.2f} GB late",
+        "level within 10%",
+        late <= 1.1 * early,
+    )
+
+
+def large_page():
+    with server(made_up_library(100_000), index=INDEX) as client, sync_playwright() as driver:
+        first = timed(lambda: answer(client, "overview"), repeats=1)
+        yield Row("100,000 indexed photos: from start to the overview", seconds(first.seconds))
+        quiet = ["--disable-background-networking", "--disable-component-update"]
+        page = driver.chromium.launch(
+            executable_path=shutil.which("chromium"), args=quiet
+        ).new_page()
+        page.goto(str(client.base_url.join("/")))
+        cards = page.locator(".card")
+        cards.nth(19).wait_for()
+
+        def slide(k):
+            page.get_by_role("slider", name="Exemplars").fill(str(k))
+            page.wait_for_function(f"document.querySelectorAll('.card').length === {k}")
+
+        def open_group():
+            cards.first.click()
+            page.wait_for_function("!document.getElementById('back').hidden")
+
+        moves = [timed(lambda k=k: slide(k), repeats=1).seconds for k in (5, 100, 30, 60, 10)]
+        for work, taken in (
+            ("the slider, worst of five", max(moves)),
+            ("opening a group", timed(open_group, repeats=1).seconds),
+        ):
+            yield Row(f"The same: {work}", seconds(taken), target="under 0.5 s", met=taken < 0.5)
+        answer(client, "scenes")
+        page.get_by_role("link", name="Scenes").click()
+        expect(page.locator("#heading")).to_contain_text("scenes")
+        gap = np.percentile(page.evaluate(SCROLL), 95) / 1000
+        yield Row(
+            "The same: between frames while scrolling scenes, 95th percentile",
+            seconds(gap),
+            target="under 50 ms",
+            met=gap < 0.05,
+        )
