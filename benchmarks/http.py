@@ -8,8 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from playwright.sync_api import expect, sync_playwright
+from scipy.spatial.distance import cdist
 from sklearn.cluster import AffinityPropagation
 
+from benchmarks.fsap import fasterpam
 from benchmarks.harness import Row, answer, data, faster, seconds, server, timed
 from benchmarks.inputs import INDEX, embeddings, made_up_library
 
@@ -66,6 +68,12 @@ def rows():
             one_fit(wide),
             5,
         )
+        picks = answer(client, "summarize/npy", "POST", content=body.getvalue())["groups"]
+        sums = [
+            cdist(wide, wide[chosen]).min(axis=1).sum()
+            for chosen in ([pick["rank"] for pick in picks], fasterpam(wide, 20))
+        ]
+        yield Row("The same, sum of distances against FasterPAM's", f"{sums[0] / sums[1] - 1:+.1%}")
         yield Row("A thumbnail", seconds(percentile(thumbnail)))
         yield under_load(client.process, [by_ids, by_array, thumbnail])
     yield from large_page()
@@ -111,11 +119,11 @@ def large_page():
 
         def slide(k):
             page.get_by_role("slider", name="Exemplars").fill(str(k))
-            page.wait_for_function(f"document.querySelectorAll('.card').length === {k}")
+            page.wait_for_function(f"() => document.querySelectorAll('.card').length === {k}")
 
         def open_group():
             cards.first.click()
-            page.wait_for_function("!document.getElementById('back').hidden")
+            page.wait_for_function("() => !document.getElementById('back').hidden")
 
         moves = [timed(lambda k=k: slide(k), repeats=1).seconds for k in (5, 100, 30, 60, 10)]
         for work, taken in (

@@ -14,6 +14,7 @@ from fastapi.testclient import TestClient
 from pictures import encoded, gap, picture, raw_file, view
 from PIL import Image
 from processes import until
+from scipy.spatial.distance import cdist
 
 from exempla.web import limits
 from exempla.web.app import application
@@ -249,3 +250,12 @@ def test_binding_beyond_loopback_needs_a_token(run, monkeypatch):
     monkeypatch.setattr("exempla.web.server._listener", lambda *_: pytest.fail("it listened"))
     result = run("serve", "--host", "0.0.0.0")
     assert (result.exit_code, "needs a token" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("scale", [1e-12, 1, 1e15])
+def test_wide_vectors_give_a_page_near_the_best(bare, scale):
+    vectors = (scale * np.random.default_rng(0).normal(size=(16, 400)).T @ results(count=600).T).T
+    vectors += scale * np.random.default_rng(1).normal(size=vectors.shape)
+    page = ranks(bare.post("/api/summarize/npy?k=10", content=npy(vectors)))
+    topics = vectors.reshape(10, 60, -1)
+    assert page == [60 * at + cdist(own, own).sum(axis=1).argmin() for at, own in enumerate(topics)]

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints
+from exempla.arrays import Ints
 from exempla.cluster.fsap import fsap
 from exempla.cluster.graph import everyone, where
 from exempla.cluster.growing_rows import growing_bands
 from exempla.cluster.preference import search_price
 from exempla.cluster.problem import Clustering, Merged, Problem
 from exempla.cluster.propagation import Band, Log, Outcome, Schedule, bands_of, propagate, silent
-from exempla.cluster.search import allowed_instead, improve
+from exempla.cluster.search import MOST_PASSES, at_medoids, improve
 from exempla.cluster.spaces.precomputed import SparseSimilarities
 
 # scikit-learn's defaults, then slower schedules for when that one oscillates.
@@ -60,7 +60,7 @@ class ExactPropagation:
         bands = self._bands(problem)
         for schedule in schedules:
             outcome = self._run(problem, bands, schedule)
-            clustering = _at_medoids(problem, where(outcome.is_exemplar))
+            clustering = at_medoids(problem, where(outcome.is_exemplar))
             if not outcome.converged:
                 continue
             if self.damping is None:
@@ -73,7 +73,7 @@ class ExactPropagation:
                 # Copies and pairs tie. If the tie decides the cost, scikit-learn's result depends
                 # on its seed, and there is no one answer to match.
                 mirrored = self._run(problem, bands, replace(schedule, nudge=-schedule.nudge))
-                other = _at_medoids(problem, where(mirrored.is_exemplar))
+                other = at_medoids(problem, where(mirrored.is_exemplar))
                 if not _differ(problem, clustering, other, 1e-6):
                     break
                 clustering = min(clustering, other, key=problem.cost)
@@ -82,7 +82,7 @@ class ExactPropagation:
         clustering = replace(clustering, iterations=outcome.iterations, converged=outcome.converged)
         return Fit(clustering, schedule.damping)
 
-    def _searched(self, merged: Merged, start: Clustering, passes: int = 30) -> Clustering:
+    def _searched(self, merged: Merged, start: Clustering, passes: int = MOST_PASSES) -> Clustering:
         exemplars, rng = np.unique(merged.places[start.exemplars]), np.random.default_rng(self.seed)
         return merged.unmerge(improve(merged.problem, exemplars, None, rng, self.log, passes), None)
 
@@ -96,7 +96,7 @@ class ExactPropagation:
         outcome, price = search_price(
             lambda price: self._run(problem, bands, schedule, price), count, price
         )
-        start = _at_medoids(problem, where(outcome.is_exemplar)).exemplars
+        start = at_medoids(problem, where(outcome.is_exemplar)).exemplars
         try:
             clustering = min(improve(problem, start, count, rng, self.log), guess, key=problem.cost)
         except ValueError:  # Missing links block the way from this start, and not from the guess.
@@ -163,19 +163,6 @@ def _without_a_choice(problem: Problem) -> Ints | None:
         if (np.delete(measure(points[row : row + 1])[0, : space.size], row) != common).any():
             return None
     return points if problem.prices[0] < problem.weights[0] * common else points[:1]
-
-
-def _at_medoids(problem: Problem, exemplars: Ints) -> Clustering:
-    """Frey and Dueck's last step: move each exemplar to its cluster's first best point."""
-    clustering = problem.assign(
-        allowed_instead(problem, exemplars if len(exemplars) else everyone(1))
-    )
-    costs: Floats = (
-        problem.space.costs_as_exemplar(clustering.labels, problem.weights) + problem.prices
-    )
-    order = np.lexsort((costs, problem.never, ~problem.keep, clustering.labels)).astype(np.int32)
-    sizes = np.bincount(clustering.labels)
-    return problem.assign(order[np.cumsum(sizes) - sizes])
 
 
 def _least_loss(problem: Problem, clustering: Clustering) -> float:

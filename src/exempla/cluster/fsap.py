@@ -15,7 +15,7 @@ from exempla.cluster.preference import search_price
 from exempla.cluster.problem import Clustering, Merged, Problem, clustering_of
 from exempla.cluster.propagation import Log, Outcome, Schedule, bands_of, propagate, silent
 from exempla.cluster.refinement import refined_graph
-from exempla.cluster.search import allowed_instead, improve, resize
+from exempla.cluster.search import MOST_PASSES, allowed_instead, improve, resize
 
 # The local search mends what a short run leaves, so the rounds need not settle to the last point.
 QUICK = Schedule(damping=0.5, max_iter=60, convergence_iter=3, slack=0.06, nudge=1e-3, min_iter=8)
@@ -23,9 +23,7 @@ THOROUGH = Schedule(damping=0.9, max_iter=1000, convergence_iter=30)
 
 NEIGHBOURS = 15
 _THINNING = 8  # What one round aims to divide the candidates by.
-_SURPLUS = (
-    4  # Rounds end at this multiple of the count wanted. Greedy removal does the rest better.
-)
+_SURPLUS = 4  # Rounds end at this multiple of the count. Greedy removal does the rest better.
 
 
 def fsap(
@@ -36,6 +34,7 @@ def fsap(
     edges: tuple[Ints, Ints] | None = None,
     improved: bool = True,
     schedule: Schedule | None = None,
+    passes: int = MOST_PASSES,
     seed: int = 0,
     log: Log = silent,
 ) -> Clustering:
@@ -64,7 +63,7 @@ def fsap(
     exemplars = allowed_instead(problem, rounds.thin_to(wanted))
 
     if improved:
-        clustering = improve(problem, exemplars, wanted, rng, log)
+        clustering = improve(problem, exemplars, wanted, rng, log, passes)
     else:
         clustering = problem.assign(
             exemplars if wanted is None else resize(problem, exemplars, wanted, rng)

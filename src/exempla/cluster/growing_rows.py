@@ -21,7 +21,8 @@ from exempla.jit import kernel, unsigned
 def growing_bands(space: Space, max_memory: float | None) -> list[Band]:
     """Bands that start empty, and together take no more than `max_memory` bytes."""
     count = 1 if space.size < 600 else min(2 * (1 + space.size // 3000), 16)
-    shared = _Source(space, max_memory or psutil.virtual_memory().available / 2)
+    free = np.inf if count == 1 else psutil.virtual_memory().available  # Asking takes a while.
+    shared = _Source(space, max_memory or free / 2)
     return [_GrowingBand(rows, shared) for rows in np.array_split(everyone(space.size), count)]
 
 

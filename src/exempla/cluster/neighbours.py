@@ -10,6 +10,7 @@ from exempla.threads import in_threads
 _MOST_EXACT = 4000
 _CELL_SIZE = 256
 _CELLS_PER_POINT = 4
+_PIVOTS_TRIED = 320
 _MOST_ROWS = 512
 _MOST_GUESTS = 768
 
@@ -25,8 +26,7 @@ def neighbours_among(
     # searches the residents and guests of its own cell.
     cell_size = max(_CELL_SIZE, 4 * count)
     pivots = rng.choice(points, max(len(points) // cell_size, 1), replace=False)
-    cells, _ = space.nearest(points, pivots, _CELLS_PER_POINT)
-    offsets, positions = grouped(cells.T, space.size)
+    offsets, positions = grouped(_cells_of(space, points, pivots).T, space.size)
     nearest = np.empty((len(points), count), np.int32)
     distances = np.empty((len(points), count), space.dtype)
 
@@ -41,6 +41,18 @@ def neighbours_among(
 
     list(in_threads(search, pivots.tolist()))
     return nearest, distances
+
+
+def _cells_of(space: Space, points: Ints, pivots: Ints) -> Ints:
+    """Each point's nearest pivots. Of many, it tries only those near its nearest of a few."""
+    if len(pivots) <= 2 * _PIVOTS_TRIED:
+        return space.nearest(points, pivots, _CELLS_PER_POINT)[0]
+    few, cells = pivots[::32], np.empty((len(points), _CELLS_PER_POINT), np.int32)
+    offsets, positions = grouped(space.nearest(points, few, 1)[0], space.size)
+    for pivot, tried in zip(few, space.nearest(few, pivots, _PIVOTS_TRIED)[0], strict=True):
+        rows = positions[offsets[pivot] : offsets[pivot + 1]]
+        cells[rows] = space.nearest(points[rows], tried, _CELLS_PER_POINT)[0]
+    return cells
 
 
 def symmetric_graph(space: Space, sources: Ints, targets: Ints, distances: Floats) -> Graph:

@@ -17,6 +17,7 @@ from exempla.cluster.problem import Clustering, Problem, clustering_of, out_of_r
 from exempla.cluster.propagation import Log, silent
 from exempla.threads import in_threads
 
+MOST_PASSES = 30
 _KNOWN_EXEMPLARS = 6
 _CANDIDATES = 32  # From each cluster in each pass: half central, half at random.
 _JUDGES = 128  # The members who say which are central.
@@ -35,6 +36,19 @@ def allowed_instead(problem: Problem, exemplars: Ints) -> Ints:
             raise ValueError("A point that may not be an exemplar has no link to one that may.")
         exemplars = problem.assign(np.union1d(exemplars[~barred], stand_ins)).exemplars
     return exemplars
+
+
+def at_medoids(problem: Problem, exemplars: Ints) -> Clustering:
+    """Frey and Dueck's last step: move each exemplar to its cluster's first best point."""
+    clustering = problem.assign(
+        allowed_instead(problem, exemplars if len(exemplars) else everyone(1))
+    )
+    costs: Floats = (
+        problem.space.costs_as_exemplar(clustering.labels, problem.weights) + problem.prices
+    )
+    order = np.lexsort((costs, problem.never, ~problem.keep, clustering.labels)).astype(np.int32)
+    sizes = np.bincount(clustering.labels)
+    return problem.assign(order[np.cumsum(sizes) - sizes])
 
 
 def resize(problem: Problem, exemplars: Ints, count: int, rng: np.random.Generator) -> Ints:
@@ -64,7 +78,7 @@ def improve(
     count: int | None,
     rng: np.random.Generator,
     log: Log = silent,
-    passes: int = 30,
+    passes: int = MOST_PASSES,
 ) -> Clustering:
     """Lower the cost, with `count` exemplars or, if None, as many as pay their price."""
     if count is not None and len(exemplars) != count:

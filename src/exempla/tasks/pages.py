@@ -1,16 +1,21 @@
 """One page of exemplars from a ranked list, such as a search engine's results."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from exempla.arrays import Floats, Ints
 from exempla.cluster.fsap import fsap
 from exempla.cluster.graph import everyone, grouped
-from exempla.cluster.problem import Problem
+from exempla.cluster.problem import Clustering, Problem
+from exempla.cluster.search import at_medoids
 from exempla.cluster.spaces import space_of
 from exempla.errors import UsageError
 from exempla.tasks.originals import first_of_equals
+
+_AXES = 32
+_MOST_IN_FULL = 100_000  # Numbers in all.
 
 
 def pick_page(
@@ -32,7 +37,7 @@ def pick_page(
     count, points = min(k + len(seen), len(ranks)), everyone(len(ranks))
     if count == len(seen):
         return []
-    space = space_of(vectors[ranks])
+    space = space_of(distinct := vectors[ranks])
     if relevance == 1:
         exemplars = np.concatenate([seen, np.setdiff1d(points, seen)[: count - len(seen)]])
         found = Problem.of(space).assign(exemplars.astype(np.int32))
@@ -45,10 +50,24 @@ def pick_page(
             weights.sum() / count * space.pairs(points, np.roll(points, len(points) // 2)).mean()
         )
         prices = 0.15 * relevance / (1 - relevance) * scale * depth
-        found = fsap(Problem.of(space, weights=weights, preference=-prices, keep=seen), count)
+        problem = Problem.of(space, weights=weights, preference=-prices, keep=seen)
+        found = _in_real_time(problem, distinct, count)
     offsets, members = grouped(found.labels[point_of], count)
     return [
         group[np.argsort(group != ranks[exemplar], kind="stable")]
         for exemplar, group in zip(found.exemplars, np.split(members, offsets[1:-1]), strict=True)
         if exemplar not in seen
     ]
+
+
+def _in_real_time(problem: Problem, vectors: Floats, count: int) -> Clustering:
+    """Many wide vectors are grouped on their main axes, and each group's pick is found in full."""
+    if vectors.size <= _MOST_IN_FULL or min(vectors.shape) <= 2 * _AXES or count > 2 * _AXES:
+        return fsap(problem, count)
+    centred = vectors - vectors.mean(axis=0)
+    sample = centred[:: 1 + len(centred) // 500]
+    sample = sample / (np.abs(sample).max() or 1)
+    # One step of power iteration, from some of the vectors themselves.
+    axes = np.linalg.qr(sample.T @ (sample @ sample[:: len(sample) // _AXES][:_AXES].T))[0]
+    rough = fsap(replace(problem, space=space_of(centred @ axes)), count, passes=1)
+    return at_medoids(problem, rough.exemplars)

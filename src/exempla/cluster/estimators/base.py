@@ -65,8 +65,8 @@ class ExemplarEstimator(ClusterMixin, BaseEstimator):  # type: ignore[misc]
                 check_scalar(getattr(self, name), name, Integral, min_val=1)
 
     def _seed(self) -> int:
-        if self.random_state is None:
-            return 0
+        if self.random_state is None or isinstance(self.random_state, Integral):
+            return int(self.random_state or 0)
         return int(check_random_state(self.random_state).randint(2**31 - 1))
 
     def _store(self, X: Any, clustering: Clustering) -> None:
@@ -142,8 +142,10 @@ class PropagationEstimator(ExemplarEstimator):
 
 
 def weights_of(sample_weight: Any, size: int) -> Floats:
-    if sample_weight is None or isinstance(sample_weight, Real):
-        sample_weight = np.full(size, 1 if sample_weight is None else sample_weight)
+    if sample_weight is None:
+        return np.ones(size)
+    if isinstance(sample_weight, Real):
+        sample_weight = np.full(size, sample_weight)
     weights: Floats = check_array(
         sample_weight,
         ensure_2d=False,
