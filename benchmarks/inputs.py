@@ -14,7 +14,8 @@ from sklearn.datasets import make_blobs
 
 from benchmarks.harness import data
 from exempla.features import unit_vector
-from exempla.features.dinov2 import Dinov2, Patches
+from exempla.features.dinov2 import Dinov2, Patches, SideGlances
+from exempla.features.keypoints import Keypoints
 from exempla.features.likeness import Likeness
 from exempla.index.filling import fill
 from exempla.index.store import Sighting, open_store
@@ -91,7 +92,12 @@ def made_up_library(count):
         open(f"{folder}/{number}.jpg", "w").close()
     files, extractors = find_photos([str(library)]).files, extractors_for(Dinov2())
     sample = picture_of(Image.radial_gradient("L").resize((40, 30)), Dinov2.pixels)
-    common = {each.key: each.extract(sample) for each in extractors} | {Patches.key: bytes(48)}
+    common = {each.key: each.extract(sample) for each in extractors}
+    common |= (
+        {SideGlances.key: SideGlances().extract(sample), Keypoints.key: b""}
+        if count < 10**6
+        else {}
+    )
     centres = rng.standard_normal((1000, 384), "f")
     with open_store() as store, store.saving() as save:
         for path, stamp, _ in files:
@@ -99,6 +105,7 @@ def made_up_library(count):
             vector = centres[rng.integers(1000)] + rng.standard_normal(384, "f")
             own = {
                 Dinov2.key: unit_vector(vector),
+                Patches.key: rng.bytes(4 * 48),
                 Likeness.key: common[Likeness.key][:9] + rng.bytes(288),
             }
             rows = [(key, digest, value) for key, value in (common | own).items()]

@@ -30,7 +30,7 @@ def rows():
         "10 decoded, 3% at most",
         added["decoded"] == 10 and added["compared"] <= 0.03 * before,
     )
-    large = exempla("scenes", web_photos(10_000), *out)
+    large = exempla("scenes", web_photos(10_000), *out, index=(index := scratch("scenes-large")))
     growth = large.seconds / ours.seconds
     yield Row(
         "10,000 web-size crops, empty index",
@@ -40,3 +40,5 @@ def rows():
         "12× at most",
         growth <= 12,
     )
+    again = exempla("scenes", web_photos(10_000), *out, "--strictness", 0.7, index=index)
+    yield Row("The same with another strictness", seconds(again.seconds))

@@ -9,10 +9,10 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache
 from typing import TypeVar
 
 _WORKER_NAME = "exempla-worker"
+_callers = threading.local()
 
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
@@ -39,7 +39,7 @@ def in_threads(
     if threads == 1:
         yield from map(work, jobs)
         return
-    pool = _pool(threads, os.getpid())
+    pool = _pool(threads)
     pending: deque[Future[_Result]] = deque()
     try:
         for job in jobs:
@@ -53,7 +53,10 @@ def in_threads(
             future.cancel()
 
 
-@cache
-def _pool(threads: int, process: int) -> ThreadPoolExecutor:
-    """One pool a process, since a forked child has none of its parent's threads."""
-    return ThreadPoolExecutor(threads, thread_name_prefix=_WORKER_NAME)
+def _pool(threads: int) -> ThreadPoolExecutor:
+    """One for each calling thread, so that quick work never queues behind another's long work."""
+    key = threads, os.getpid()  # A forked child has none of its parent's threads.
+    if getattr(_callers, "key", None) != key:
+        _callers.key, _callers.pool = key, ThreadPoolExecutor(threads, _WORKER_NAME)
+    pool: ThreadPoolExecutor = _callers.pool
+    return pool

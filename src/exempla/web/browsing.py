@@ -90,7 +90,7 @@ async def scenes(
         shown = [_group(group, verdicts, most=CARD_PICTURES) for group in groups]
         return models.Scenes(count=len(found), scenes=shown)
 
-    return await service.quick.run(work)
+    return await service.scenes.run(work)
 
 
 @router.get("/photos/{id}/scene")
@@ -108,7 +108,7 @@ async def scene(id: PhotoId, service: Served, strictness: Strictness = 0.5) -> m
         own = dict(_group(found.group(number), _verdicts()))
         return models.Scene(**own, number=number + 1, count=len(found), previous=before, next=after)
 
-    return await service.quick.run(work)
+    return await service.scenes.run(work)
 
 
 @router.get("/photos/{id}/matches")

@@ -32,7 +32,8 @@ class Service:
         self.matcher = matcher_named("auto" if features in {None, "dinov2"} else "semd")
         self.library: Library | None = None
         self.health = Health(state="indexing" if sources else "empty")
-        self.quick, self.slow, self.pictures = Lane(thread_count()), Lane(1), Lane(2)
+        self.quick, self.pictures = Lane(thread_count()), Lane(2)
+        self.slow, self.scenes = Lane(1), Lane(1)
         self._pace, self._stopping = Pace(), threading.Event()
         self._thread = threading.Thread(target=self._load, name="exempla-loader", daemon=True)
 
