@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from exempla.arrays import Floats, Ints
 from exempla.transport.balancing import balanced
+from exempla.transport.bound import dual_value
 from exempla.transport.simplex import solve
 
 
@@ -52,21 +53,9 @@ def emd_flow(weights_a: ArrayLike, weights_b: ArrayLike, cost: ArrayLike) -> Tra
 
 
 def emd_bound(weights_a: ArrayLike, weights_b: ArrayLike, cost: ArrayLike) -> float:
-    """A quick number that `emd` is not below, whether or not the costs are a metric.
-
-    It is the value of a feasible dual: each row's least cost, then each column's least excess.
-    """
-    first, second, costs = _arrays(weights_a, weights_b, cost)
-    problem = balanced(first, second, costs)
-    if not problem.costs.size:
-        return 0.0
-    bounds = []
-    row_masses, column_masses = np.split(problem.masses, [len(problem.costs)])
-    for axis, own, other in ((1, row_masses, column_masses), (0, column_masses, row_masses)):
-        least = problem.costs.min(axis=axis, keepdims=True)
-        bounds.append(own @ least.ravel() + other @ (problem.costs - least).min(axis=1 - axis))
-    rounding = 1e-13 * row_masses.sum() * np.abs(problem.costs).max()
-    return float(max(bounds) - rounding) * problem.scale
+    """A quick number that `emd` is not below, whether or not the costs are a metric."""
+    problem = balanced(*_arrays(weights_a, weights_b, cost))
+    return dual_value(problem.masses, problem.costs) * problem.scale if problem.costs.size else 0.0
 
 
 def _arrays(
