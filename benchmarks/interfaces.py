@@ -31,7 +31,7 @@ def through_python(feature, *arguments):
 
 
 def through_command(feature, *arguments):
-    index = scratch(f"{feature}-{arguments[-1].name}")
+    index = scratch(f"command-{feature}-{arguments[-1].name}")
     cold, warm = (exempla(feature, *arguments, index=index) for _ in range(2))
     return cold, warm.seconds
 
@@ -63,7 +63,7 @@ def through_http(feature, *arguments):
 def rows():
     (query,) = camera_photos(1).iterdir()
     exempla("scenes", web_photos(100))
-    for count in (5, 1000):
+    for count in (5, 500):
         folder = web_photos(count)
         peer = usual_script(folder)
         for feature in ("summarize", "scenes", "search"):

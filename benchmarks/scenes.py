@@ -5,23 +5,25 @@ from benchmarks.inputs import camera_photos, scratch, web_photos
 
 
 def rows():
-    out, index = ("--out", scratch("report")), scratch("scenes-index")
+    out, times = ("--out", scratch("report")), {}
+    corel, crops = data("collections/corel"), web_photos(500)
     exempla("scenes", web_photos(100))  # Downloads and compiles, as happens once.
+
+    def scenes(folder, *more):
+        return exempla("scenes", folder, *more, *out, index=scratch(f"scenes-{folder.name}"))
+
     for work, folder, target in (
         ("150 photos of 8 megapixels", camera_photos(150), 2),
         ("421 holiday photos", data("scenes/holidays"), 1),
-        ("1,000 unrelated photos (Corel)", data("collections/corel"), 1),
-        ("1,000 web-size crops", web_photos(1000), 1),
+        ("500 web-size crops", crops, 1),
+        ("1,000 unrelated photos (Corel)", corel, 1),
     ):
-        ours = exempla("scenes", folder, *out, index=index if "crops" in work else None)
-        yield faster(
-            f"{work}, empty index", ours.seconds, "script", usual_script(folder).seconds, target
-        )
+        times[folder] = scenes(folder)
+        script = usual_script(folder).seconds
+        yield faster(f"{work}, empty index", times[folder].seconds, "script", script, target)
 
-    again = exempla("scenes", folder, *out, "--strictness", 0.7, index=index)
-    yield Row("The same with another strictness", seconds(again.seconds))
-    more = exempla("scenes", folder, camera_photos(10), *out, index=index)
-    added, before = more.value["stats"], ours.value["stats"]["compared"]
+    more = scenes(corel, web_photos(10))
+    added, before = more.value["stats"], times[corel].value["stats"]["compared"]
     yield Row(
         "The same with 10 more",
         seconds(more.seconds),
@@ -30,15 +32,15 @@ def rows():
         "10 decoded, 3% at most",
         added["decoded"] == 10 and added["compared"] <= 0.03 * before,
     )
-    large = exempla("scenes", web_photos(10_000), *out, index=(index := scratch("scenes-large")))
-    growth = large.seconds / ours.seconds
+    large = scenes(web_photos(5000))
+    growth = large.seconds / times[crops].seconds
     yield Row(
-        "10,000 web-size crops, empty index",
+        "5,000 web-size crops, empty index",
         f"{seconds(large.seconds)}, {large.gigabytes:.2f} GB",
         "",
-        f"{growth:.1f}× as long as 1,000",
+        f"{growth:.1f}× as long as 500",
         "12× at most",
         growth <= 12,
     )
-    again = exempla("scenes", web_photos(10_000), *out, "--strictness", 0.7, index=index)
+    again = scenes(web_photos(5000), "--strictness", 0.7)
     yield Row("The same with another strictness", seconds(again.seconds))

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import Row, data, exempla, faster, memory, python, seconds, usual_script
-from benchmarks.inputs import camera_photos, scratch, web_photos
+from benchmarks.inputs import INDEX, camera_photos, scratch, web_photos
 
 
 def rows():
@@ -61,17 +61,14 @@ def rows():
         3,
     )
 
-    first, second = (
-        exempla("summarize", web_photos(10_000), *out, index=scratch("large-index"))
-        for _ in range(2)
-    )
+    first, second = (exempla("summarize", web_photos(20_000), *out, index=INDEX) for _ in range(2))
     yield Row(
-        "10,000 web-size photos, empty index; and again",
+        "20,000 web-size photos, empty index; and again",
         f"{seconds(first.seconds)}; {seconds(second.seconds)}",
     )
-    yield memory("10,000 web-size photos, peak memory", first, 1)
-    size = (scratch("large-index") / "index.sqlite").stat().st_size / 10_000
-    yield Row("Size of the index, for each photo", f"{size / 1e3:.0f} kB")
+    yield memory("The same, peak memory", first, 1)
+    held = exempla("cache", "info", index=INDEX).value
+    yield Row("Size of the index, for each photo", f"{held['bytes'] / held['files'] / 1e3:.0f} kB")
     yield Row("`exempla --help`", seconds(python("-m", "exempla", "--help").seconds))
 
     warm = exempla("summarize", few := data("scenes/objects"))

@@ -9,7 +9,7 @@ import pillow_heif
 from PIL import Image, ImageDraw
 
 from benchmarks.fsap import compared
-from benchmarks.harness import Row, data, exempla, faster, seconds, usual_script
+from benchmarks.harness import data, exempla, faster, usual_script
 from benchmarks.inputs import blobs, camera_photos, scratch, web_photos
 
 
@@ -70,14 +70,6 @@ def rows():
                 note=note,
             )
 
-    ours, loop = exempla("summarize", web_photos(20_000)), usual_script(web_photos(1000))
-    rates = 20_000 / ours.seconds, 1000 / loop.value["embedding_seconds"]
-    yield Row(
-        "`summarize`, 20,000 photos",
-        f"{seconds(ours.seconds)}, {rates[0]:.0f} a second",
-        f"script's loop on 1,000: {rates[1]:.0f} a second",
-        f"{rates[0] / rates[1]:.1f}×, {ours.gigabytes:.2f} GB",
-    )
     noise = np.random.default_rng(0).standard_normal((10_000, 512), "f")
     yield compared("points of noise, d = 512", noise, 100, "FasterPAM", None, 0.01)
     yield compared(
