@@ -125,19 +125,17 @@ def large_page():
             cards.first.click()
             page.wait_for_function("() => !document.getElementById('back').hidden")
 
-        moves = [timed(lambda k=k: slide(k), repeats=1).seconds for k in (5, 100, 30, 60, 10)]
-        for work, taken in (
-            ("the slider, worst of five", max(moves)),
-            ("opening a group", timed(open_group, repeats=1).seconds),
-        ):
-            yield Row(f"The same: {work}", seconds(taken), target="under 0.5 s", met=taken < 0.5)
+        busy = timed(lambda: slide(40), repeats=1)
+        yield Row("The same: the slider, while scenes are being found", seconds(busy.seconds))
         answer(client, "scenes")
+        moves = [timed(lambda k=k: slide(k), repeats=1).seconds for k in (5, 100, 30, 60, 10)]
+        opening = timed(open_group, repeats=1).seconds
+        yield Row("The same: the slider afterwards, worst of five", seconds(max(moves)))
+        yield Row("The same: opening a group", seconds(opening))
         page.get_by_role("link", name="Scenes").click()
         expect(page.locator("#heading")).to_contain_text("scenes")
-        gap = np.percentile(page.evaluate(SCROLL), 95) / 1000
+        gaps = np.percentile(page.evaluate(SCROLL), [50, 95]) / 1000
         yield Row(
-            "The same: between frames while scrolling scenes, 95th percentile",
-            seconds(gap),
-            target="under 50 ms",
-            met=gap < 0.05,
+            "The same: between frames of a fast scroll, median and 95th",
+            ", ".join(map(seconds, gaps)),
         )

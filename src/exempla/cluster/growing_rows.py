@@ -55,10 +55,11 @@ class _GrowingBand(Band):
         self, is_short: Mask, reached: Ints, stopping: threading.Event
     ) -> Callable[[Floats], Floats]:
         # Every fetch moves all the band's rows, so take along those that will soon be short too.
-        due = is_short | (reached > 0.75 * self._asked) & (self.horizons < np.inf)
+        old_lengths = np.diff(self.graph.offsets)
+        due = is_short | (reached > 0.75 * old_lengths) & (self.horizons < np.inf)
         size = self._source.space.size
         self._asked[due] = (2 * self._asked[due]).clip(_first_fetch(size), size)
-        old_lengths, step = np.diff(self.graph.offsets), self._source.space.rows_per_block(size)
+        step = self._source.space.rows_per_block(size)
         lengths, tails = old_lengths.copy(), []
         for asked in np.unique(self._asked[due]).tolist():
             alike = where(due & (self._asked == asked))
@@ -113,7 +114,7 @@ def _returnable(length: int, dtype: np.dtype[Any]) -> NDArray[Any]:
 
 def _first_fetch(size: int) -> int:
     """Generous, because a fetch costs a whole row of distances however few it keeps."""
-    return size if size <= 256 else min(4 * math.isqrt(size), 384)
+    return size if size <= 256 else min(6 * math.isqrt(size), 384)
 
 
 @kernel

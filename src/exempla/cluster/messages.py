@@ -10,9 +10,13 @@ so its messages have a closed form:
 where the gain is the damped sum of ones, and the others are damped sums kept per point.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from exempla.arrays import Floats, Ints, Mask
 from exempla.cluster.graph import Graph
@@ -56,6 +60,21 @@ def _smaller(first: float, second: float) -> float:
     return first if first < second else second
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start loading an entry into the cache. It may lie past the end."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        entries = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(entries, arguments[1:]), cgutils.voidptr_t)
+        for_reading_soon = [cgutils.int32_t(flag) for flag in (0, 3, 1)]
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(prefetch, [address, *for_reading_soon])
+
+    return types.void(array, index), generate
+
+
 @kernel
 def update_band(
     points: Points,
@@ -88,6 +107,11 @@ def update_band(
         scale, own_score = -weights[point], preferences[point] + own_availability[point]
         best, second = own_score, -np.inf
         for edge in range(start, stop):
+            # The processor does not foresee the jump from one row's prefix to the next's.
+            _prefetch(targets, edge + end - start)
+            _prefetch(distances, edge + end - start)
+            _prefetch(responsibility, edge + end - start)
+            _prefetch(availability, edge + end - start)
             offer = support[np.uint32(targets[edge])] - _larger(responsibility[edge], 0.0)
             availability[edge] = (1 - catch_up) * availability[edge] + catch_up * _smaller(
                 offer, _NEARLY_ZERO

@@ -20,9 +20,7 @@ class Family(NamedTuple):
     photo: Photo
     folder: str  # Inside the export, or empty.
     stem: str
-    files: dict[
-        str, str
-    ]  # By what follows the stem in its name, each file's path. The photo first.
+    files: dict[str, str]  # Paths, by what follows the stem in their names. The photo first.
     label: str  # Of its group.
     is_pick: bool
 

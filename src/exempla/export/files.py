@@ -103,9 +103,8 @@ def _planned(families: list[Family], top: Path, kind: str, xmp: bool) -> Iterato
 def _sidecar_endings(endings: list[str]) -> list[str]:
     """digiKam reads `a.jpg.xmp`, and Lightroom `a.xmp` for a RAW. One that travels is left be."""
     raws = [ending for ending in endings if ending[1:].lower() in RAW_SUFFIXES]
-    wanted = [f"{ending}.xmp" for ending in dict.fromkeys([endings[0], *raws])] + [".xmp"] * bool(
-        raws
-    )
+    wanted = [f"{ending}.xmp" for ending in dict.fromkeys([endings[0], *raws])]
+    wanted += [".xmp"] if raws else []
     return [ending for ending in wanted if ending.lower() not in map(str.lower, endings)]
 
 

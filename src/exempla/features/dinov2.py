@@ -27,7 +27,9 @@ _PATCH = 14
 # The whole photo in its own shape, 16 × 12 patches for most. Cropping or squashing does worse.
 _PATCHES = 192
 _GLANCE_PATCHES = 63
-_WITHOUT_IT = "To work with no download, use --features color (features='color' in Python)."
+_WITHOUT_IT = (
+    "To work with no download, use --features color, or for scenes and search --matcher semd."
+)
 
 
 _sessions: dict[Path, Any] = {}

@@ -90,9 +90,7 @@ class _Model:
         batch = np.stack(
             [levels if self._channels_last else levels.transpose(2, 0, 1)] * self._batch
         )
-        output: Floats = self._session.run([self._output], {self._input.name: batch.astype(dtype)})[
-            0
-        ]
+        (output,) = self._session.run([self._output], {self._input.name: batch.astype(dtype)})
         if output.ndim == 4:  # A feature map.
             return np.asarray(output[0].mean(axis=(0, 1) if self._channels_last else (1, 2)))
         if output.ndim == 3 and output.shape[2] > 1:  # Tokens, the class token first.

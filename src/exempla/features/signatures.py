@@ -81,9 +81,9 @@ class KMeansCentres(Descriptors):
         count = min(_K_MEANS, len(keypoints.descriptors))
         labels: Any = np.empty(0, np.int32)
         until = cv2.TERM_CRITERIA_MAX_ITER, 20, 0
-        labels = cv2.kmeans(keypoints.descriptors, count, labels, until, 1, cv2.KMEANS_PP_CENTERS)[
-            1
-        ]
+        _, labels, _ = cv2.kmeans(
+            keypoints.descriptors, count, labels, until, 1, cv2.KMEANS_PP_CENTERS
+        )
         return _means(keypoints.descriptors, labels.ravel())
 
 

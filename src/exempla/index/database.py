@@ -63,27 +63,19 @@ def connected(path: Path) -> Iterator[sqlite3.Connection]:
         raise _explained(error, path) from error
 
 
-def _damaged(path: Path, cause: object) -> ExemplaError:
-    return ExemplaError(
-        f"The index {path} is damaged ({cause}). Run `exempla cache clear` to start a new one. "
-        "It holds nothing that cannot be computed again."
-    )
-
-
 def _explained(error: sqlite3.DatabaseError, path: Path) -> ExemplaError:
     code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
     if code in {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR}:
-        return _damaged(path, error)
+        return ExemplaError(
+            f"The index {path} is damaged ({error}). Run `exempla cache clear` to start a new one. "
+            "It holds nothing that cannot be computed again."
+        )
     if code in {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR}:
         return ExemplaError(
             f"Cannot write the index {path}: the disk is full or failing ({error}). "
             "What was indexed is kept. "
             "Free some space, or set EXEMPLA_CACHE_DIR to a folder on another disk."
         )
-    return _unusable(path, error)
-
-
-def _unusable(path: Path, cause: object) -> ExemplaError:
     return ExemplaError(
-        f"Cannot use the index {path}: {cause}. Set EXEMPLA_CACHE_DIR to another folder."
+        f"Cannot use the index {path}: {error}. Set EXEMPLA_CACHE_DIR to another folder."
     )

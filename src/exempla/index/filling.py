@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 
 from exempla.features import Extractor
 from exempla.index.folders import FolderShortcut
@@ -63,6 +63,10 @@ def _read_all(
     workers: Workers,
     filled: Filled,
 ) -> None:
+    @lru_cache(maxsize=1024)  # Uncompressed files all have one length.
+    def complete_of_length(length: int) -> set[bytes]:
+        return _complete(store, extractors, store.of_length(length))
+
     def jobs() -> Iterator[tuple[PhotoFile, Container[bytes]]]:
         claims = _Claims(store, extractors)
         for file in files:
@@ -70,7 +74,7 @@ def _read_all(
             if workers is THREADS:
                 yield file, claims
             else:
-                yield file, _complete(store, extractors, store.of_length(file.length))
+                yield file, complete_of_length(file.length)
 
     # A copy is not decoded while its twin is, and so shares its twin's failure.
     failures: dict[bytes, Reading] = {}

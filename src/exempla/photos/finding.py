@@ -21,18 +21,10 @@ from exempla.photos.files import (
 )
 from exempla.progress import Progress, unwatched
 
-_IGNORED_FOLDERS = frozenset(
-    {
-        "@eadir",
-        "@recycle",
-        "@recently-snapshot",
-        "#recycle",
-        "#snapshot",
-        "$recycle.bin",
-        "recycler",
-    }
-    | {"system volume information", "lost+found", "__macosx", "trash", "network trash folder"}
-)
+_IGNORED_FOLDERS = frozenset({
+    "@eadir", "@recycle", "@recently-snapshot", "#recycle", "#snapshot", "$recycle.bin", "recycler",
+    "system volume information", "lost+found", "__macosx", "trash", "network trash folder",
+})  # fmt: skip
 
 
 class Found(NamedTuple):

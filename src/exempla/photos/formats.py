@@ -2,80 +2,23 @@
 
 import re
 
-RAW_SUFFIXES = frozenset(
-    [
-        "3fr",
-        "arw",
-        "cr2",
-        "cr3",
-        "crw",
-        "dcr",
-        "dng",
-        "erf",
-        "fff",
-        "iiq",
-        "kdc",
-        "mef",
-        "mos",
-        "mrw",
-        "nef",
-        "nrw",
-        "orf",
-        "pef",
-        "raf",
-        "rw2",
-        "rwl",
-        "sr2",
-        "srf",
-        "srw",
-        "x3f",
-    ]
-)
+# fmt: off
+RAW_SUFFIXES = frozenset({
+    "3fr", "arw", "cr2", "cr3", "crw", "dcr", "dng", "erf", "fff", "iiq", "kdc", "mef", "mos",
+    "mrw", "nef", "nrw", "orf", "pef", "raf", "rw2", "rwl", "sr2", "srf", "srw", "x3f",
+})
 # What a camera writes beside a RAW file.
 DEVELOPED_SUFFIXES = frozenset({"jpg", "jpeg", "heic", "heif", "hif"})
-PHOTO_SUFFIXES = (
-    RAW_SUFFIXES
-    | DEVELOPED_SUFFIXES
-    | frozenset(
-        [
-            "apng",
-            "avif",
-            "bmp",
-            "gif",
-            "jfif",
-            "jpe",
-            "jxl",
-            "mpo",
-            "pbm",
-            "pgm",
-            "png",
-            "pnm",
-            "ppm",
-            "tif",
-            "tiff",
-            "webp",
-        ]
-    )
-)
+PHOTO_SUFFIXES = RAW_SUFFIXES | DEVELOPED_SUFFIXES | {
+    "apng", "avif", "bmp", "gif", "jfif", "jpe", "jxl", "mpo", "pbm", "pgm", "png", "pnm", "ppm",
+    "tif", "tiff", "webp",
+}
 # Common beside photos, and never one, though a video's thumbnail or a partial copy starts like one.
-OTHER_SUFFIXES = frozenset(
-    [
-        "aae",
-        "avi",
-        "crdownload",
-        "json",
-        "lrv",
-        "m4v",
-        "mov",
-        "mp4",
-        "mts",
-        "part",
-        "thm",
-        "tmp",
-        "xml",
-        "xmp",
-    ]
-)
+OTHER_SUFFIXES = frozenset({
+    "aae", "avi", "crdownload", "json", "lrv", "m4v", "mov", "mp4", "mts", "part", "thm", "tmp",
+    "xml", "xmp",
+})
+# fmt: on
 
 # Marks the pictures and folders that Exempla writes, which a later scan must not take for photos.
 OUTPUT_COMMENT = b"Made by Exempla"
