@@ -63,10 +63,10 @@ def test_json_has_the_fixed_keys_and_writes_nothing(run, album):
     }
 
 
-def test_a_list_may_have_crlf_a_bom_and_blank_lines(run, album):
+def test_a_list_may_have_crlf_a_bom_blank_lines_and_trailing_spaces(run, album):
     paths = sorted(map(str, album.iterdir()), reverse=True)
     np.save("vectors.npy", np.arange(18.0)[:, None] ** 3)
-    listing = ("\ufeff" + "\r\n\r\n".join(paths) + "\r\n \r\n").encode()
+    listing = ("\ufeff" + " \r\n\r\n".join(paths) + "\r\n \r\n").encode()
     document = run.json(
         "summarize", "-", "-k", 1, "--embeddings", "vectors.npy", stdin=listing, features=()
     )

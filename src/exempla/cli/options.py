@@ -173,7 +173,9 @@ def paths_of(sources: list[str]) -> list[str]:
     for source in sources:
         if source == "-":
             lines = sys.stdin.buffer.read().removeprefix(b"\xef\xbb\xbf").splitlines()
-            paths += [os.fsdecode(line) for line in lines if line.strip()]
+            names = [os.fsdecode(line) for line in lines if line.strip()]
+            # Spaces at the ends count only if a file has them.
+            paths += [name if os.path.lexists(name) else name.strip() for name in names]
         else:
             paths.append(source)
     return paths
