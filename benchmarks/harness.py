@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import httpx
+import httpx2
 import psutil
 
 
@@ -132,7 +132,7 @@ def server(*arguments, index=None):
         "-m", "exempla", "serve", "--no-browser", "--port", 0, *arguments, index=index
     ) as process:
         address = next(word for word in process.stdout.readline().split() if "://" in word)
-        with httpx.Client(base_url=f"{address}api/", timeout=None) as client:
+        with httpx2.Client(base_url=f"{address}api/", timeout=None) as client:
             client.process = process
             yield client
 

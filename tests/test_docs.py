@@ -9,7 +9,7 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 from pictures import tags, view
 from processes import serving, until
@@ -54,7 +54,7 @@ def test_shell_examples(page, home):
     with ExitStack() as stack:
         if usual in script:
             address = stack.enter_context(serving(home))
-            until(lambda: httpx.get(f"{address}api/health").json()["state"] == "ready")
+            until(lambda: httpx2.get(f"{address}api/health").json()["state"] == "ready")
             script = script.replace(usual, address)
         done = subprocess.run(
             ["bash", "-eo", "pipefail", "-c", script], capture_output=True, text=True

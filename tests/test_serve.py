@@ -5,7 +5,7 @@ import sys
 import zipfile
 from importlib.util import find_spec
 
-import httpx
+import httpx2
 import pytest
 from pictures import encoded, picture, view
 from processes import serving, until
@@ -128,7 +128,7 @@ def test_the_empty_and_failed_states_and_the_docs_load_offline(page, expect, tmp
         page.goto(address)
         page.get_by_role("link", name="See the API").click()
         expect(page.get_by_text("/api/summarize/npy").first).to_be_visible()
-        assert httpx.post(
+        assert httpx2.post(
             f"{address}api/summarize/vectors", json={"vectors": [[1]]}, timeout=120
         ).is_success
     assert all(url.startswith((address, "data:")) for url in asked)
@@ -141,7 +141,7 @@ def test_the_empty_and_failed_states_and_the_docs_load_offline(page, expect, tmp
 @pytest.mark.skipif(not find_spec("schemathesis"), reason="Schemathesis is not installed")
 def test_no_input_gives_a_server_error(album):
     with serving(album, "--features", "color") as address:
-        until(lambda: httpx.get(f"{address}api/health").json()["state"] == "ready")
+        until(lambda: httpx2.get(f"{address}api/health").json()["state"] == "ready")
         checks = "not_a_server_error,status_code_conformance,response_schema_conformance"
         options = (
             "--checks",
