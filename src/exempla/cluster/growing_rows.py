@@ -55,11 +55,10 @@ class _GrowingBand(Band):
         self, is_short: Mask, reached: Ints, stopping: threading.Event
     ) -> Callable[[Floats], Floats]:
         # Every fetch moves all the band's rows, so take along those that will soon be short too.
-        old_lengths = np.diff(self.graph.offsets)
-        due = is_short | (reached > 0.75 * old_lengths) & (self.horizons < np.inf)
+        due = is_short | (reached > 0.75 * self._asked) & (self.horizons < np.inf)
         size = self._source.space.size
         self._asked[due] = (2 * self._asked[due]).clip(_first_fetch(size), size)
-        step = self._source.space.rows_per_block(size)
+        old_lengths, step = np.diff(self.graph.offsets), self._source.space.rows_per_block(size)
         lengths, tails = old_lengths.copy(), []
         for asked in np.unique(self._asked[due]).tolist():
             alike = where(due & (self._asked == asked))
