@@ -72,7 +72,7 @@ def rows():
     large = [sift(image, 10**6, most=1000).descriptors for image in images[::12]]
     large = [(np.ones(1000), histograms(each)) for each in large if len(each) == 1000]
     for size, sets, target in ((20, plain, 2), (170, plain, 2), (1000, large, 1)):
-        yield single_solves(size, [each for each in sets if len(each[0]) >= size] or large, target)
+        yield single_solves(size, [each for each in sets if len(each[0]) >= size], target)
 
     with ThreadPoolExecutor(thread_count()) as pool:
         ours = timed(lambda: pairwise_emd(prepared, SEMD.ground))

@@ -15,5 +15,10 @@ def printable(text: object) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1].replace("udc", "x"), str(text))
 
 
+def printable_lines(text: object) -> str:
+    """Like `printable`, for a message of several lines."""
+    return "\n".join(map(printable, str(text).split("\n")))
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"

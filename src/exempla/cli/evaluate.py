@@ -75,7 +75,7 @@ def scenes(
     matcher: Annotated[
         list[options.MatcherName] | None,
         typer.Option(
-            metavar="auto|semd|kemd|aemd",
+            metavar="|".join(options.MatcherName),
             help=f"{options.MATCHER_HELP} Name several for a plot.  [default: auto]",
         ),
     ] = None,

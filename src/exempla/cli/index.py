@@ -22,7 +22,7 @@ def index(
     matcher: Annotated[
         options.MatcherName | None,
         typer.Option(
-            metavar="auto|semd|kemd|aemd",
+            metavar="|".join(options.MatcherName),
             help="Also find the keypoints that `scenes` and `search` need with this.",
         ),
     ] = None,

@@ -9,7 +9,7 @@ from typing import Any
 import typer
 
 from exempla.errors import ExemplaError, UsageError
-from exempla.text import counted, printable
+from exempla.text import counted, printable, printable_lines
 
 _MOST_LISTED = 20
 
@@ -19,7 +19,7 @@ def errors_as_exits() -> Iterator[None]:
     try:
         yield
     except ExemplaError as error:
-        typer.secho("\n".join(map(printable, f"Error: {error}".split("\n"))), err=True, fg="red")
+        typer.secho(printable_lines(f"Error: {error}"), err=True, fg="red")
         raise typer.Exit(2 if isinstance(error, UsageError) else 1) from error
 
 

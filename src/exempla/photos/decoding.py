@@ -94,10 +94,9 @@ def _open(file: BinaryIO, kind: str) -> Image.Image:
     image: Image.Image = getattr(import_module(module), reader)(file)
     check_size(*image.size)
     if kind == "JXL":  # Its plugin has decoded it, and fails to hand the pixels to Pillow 13.
-        image, image.info = (
-            Image.frombytes(image.mode, image.size, vars(image)["_data"]),
-            image.info,
-        )
+        pixels = Image.frombytes(image.mode, image.size, vars(image)["_data"])
+        pixels.info = image.info
+        return pixels
     return image
 
 

@@ -52,5 +52,6 @@ def open_regular(path: str) -> io.BufferedReader:
 
 def reason_for(error: BaseException) -> str:
     cause = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
-    cause = cause or type(error).__name__
-    return cause[0].lower() + cause[1:] if cause[1:2].islower() and str(error) else cause
+    if not cause:
+        return type(error).__name__
+    return cause[0].lower() + cause[1:] if cause[1:2].islower() else cause

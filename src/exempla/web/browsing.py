@@ -36,7 +36,8 @@ async def photos(
     service: Served, offset: _Offset = 0, limit: Annotated[int, Query(ge=1, le=MOST_ITEMS)] = 1000
 ) -> list[models.Photo]:
     """The served photos with their ids, in the order of those."""
-    return await service.quick.run(_photos, service.loaded().collection.photos[offset:][:limit])
+    shown = service.loaded().collection.photos[offset : offset + limit]
+    return await service.quick.run(_photos, shown)
 
 
 @router.get("/skipped")
@@ -63,13 +64,10 @@ async def overview(
             )
             for members, distances in level.groups
         ]
-        shown = (
-            []
-            if groups
-            else _group(
-                library.summarizer.group(level.photos[:MOST_ITEMS], np.empty(0)), verdicts
-            ).photos
-        )
+        shown = []
+        if not groups:
+            listed = library.summarizer.group(level.photos[:MOST_ITEMS], np.empty(0))
+            shown = _group(listed, verdicts).photos
         return models.Overview(
             size=len(level.photos), groups=groups, photos=shown, notes=level.notes
         )

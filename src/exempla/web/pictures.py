@@ -31,9 +31,10 @@ def thumbnail(id: PhotoId, request: Request) -> Response:
 
     def jpeg() -> bytes:
         with open_store() as store:
-            for found in store.values(Thumbnail.key, [bytes.fromhex(id)]).values():
-                return found
-        raise MissingError(f"There is no photo {id} in the index.")
+            found = store.values(Thumbnail.key, [digest := bytes.fromhex(id)])
+        if digest not in found:
+            raise MissingError(f"There is no photo {id} in the index.")
+        return found[digest]
 
     return _cached(request, f'"{id}-{Thumbnail.key}"', jpeg)
 

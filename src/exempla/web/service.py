@@ -16,7 +16,7 @@ from exempla.tasks.collection import collect
 from exempla.tasks.library import Library
 from exempla.tasks.rehearsal import rehearse_summaries
 from exempla.tasks.scope import scope_of
-from exempla.text import printable
+from exempla.text import printable, printable_lines
 from exempla.threads import thread_count
 from exempla.web.limits import Lane
 from exempla.web.models import Health
@@ -69,7 +69,7 @@ class Service:
         except CancelledError:
             pass
         except Exception as error:
-            self.health.error = "\n".join(map(printable, str(error).split("\n")))
+            self.health.error = printable_lines(error)
             self.health.state = "failed"
             if not isinstance(error, ExemplaError):
                 raise
