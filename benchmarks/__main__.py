@@ -9,7 +9,8 @@ from importlib import import_module
 from pathlib import Path
 
 SUITES = (
-    *("summarize", "index", "scenes_quality", "scenes", "interfaces", "untuned", "http", "workers"),
+    *("summarize", "index", "scenes_quality", "best_shot", "scenes", "duplicates"),
+    *("interfaces", "untuned", "http", "workers"),
     *("exact_ap", "fsap", "fsap_paper", "transport", "scene_paper"),
 )
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"

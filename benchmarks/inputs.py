@@ -14,7 +14,7 @@ from sklearn.datasets import make_blobs
 
 from benchmarks.harness import data
 from exempla.features import unit_vector
-from exempla.features.dinov2 import Dinov2, Patches, SideGlances
+from exempla.features.dinov2 import Dinov2, Patches
 from exempla.features.keypoints import Keypoints
 from exempla.features.likeness import Likeness
 from exempla.index.filling import fill
@@ -93,11 +93,7 @@ def made_up_library(count):
     files, extractors = find_photos([str(library)]).files, extractors_for(Dinov2())
     sample = picture_of(Image.radial_gradient("L").resize((40, 30)), Dinov2.pixels)
     common = {each.key: each.extract(sample) for each in extractors}
-    common |= (
-        {SideGlances.key: SideGlances().extract(sample), Keypoints.key: b""}
-        if count < 10**6
-        else {}
-    )
+    common |= {Keypoints.key: b""} if count < 10**6 else {}
     centres = rng.standard_normal((1000, 384), "f")
     with open_store() as store, store.saving() as save:
         for path, stamp, _ in files:

@@ -1,52 +1,111 @@
-"""The default matcher's rankings and groups, against the usual script's."""
+"""The default matcher's groups and rankings, each set scored by a fit that left it out."""
 
-from pathlib import Path
+import random
 
 import numpy as np
+from PIL import Image
 
-from benchmarks.harness import at_least, data, exempla, usual_script
-from benchmarks.inputs import INDEX, SCENE_SETS
+import exempla
+from benchmarks import pages, strangers
+from benchmarks.fit_matcher import fit, look_alikes
+from benchmarks.harness import Row, at_least, data, usual_script
+from benchmarks.inputs import SCENE_SETS
+from benchmarks.usual_script import group as hdbscan_labels
 from exempla.matching import metrics
+from exempla.matching.auto import Auto
+from exempla.tasks.evaluate_scenes import evaluate_scenes
+from exempla.tasks.scope import Scope
 
 
-def numbered(names):
+def truth_of(folder):
+    names = [path.parent.name for path in sorted(folder.rglob("*.*"))]
     return np.unique(names, return_inverse=True)[1]
 
 
 def scripts_scores(folder):
-    found = usual_script(folder).value
-    truth = numbered([path.parent.name for path in sorted(folder.rglob("*.*"))])
+    found, truth = usual_script(folder).value, truth_of(folder)
     vectors = np.array(found["vectors"])
-    return metrics.anar_and_map(-vectors @ vectors.T, truth)[1], metrics.bcubed_f1(
-        np.array(found["labels"]), truth
-    )
+    f1 = metrics.bcubed_f1(np.array(found["labels"]), truth)
+    return metrics.anar_and_map(-vectors @ vectors.T, truth)[1], f1
 
 
-def f1_by_set(groups):
-    """A stranger in a scene's group counts against it."""
-    scores = []
+def lost_among(paths, matcher):
+    """Of photos that are each a scene of their own."""
+    return len(paths) - len(exempla.group_scenes(paths, matcher=matcher, progress=False).groups)
+
+
+def lost_row(work, lost, count, most=None, peer=""):
+    target, met = (f"{most:.0%} at most", lost <= most * count) if most is not None else ("", True)
+    return Row(work, f"{lost / count:.1%} ({lost} of {count:,})", peer, "", target, met)
+
+
+def scripts_losses(folder):
+    """In each library. A group's pick is taken to be its first photo."""
+    vectors, truth = np.array(usual_script(folder).value["vectors"]), truth_of(folder)
+    for kept in metrics.cut_down(truth).values():
+        picks = np.unique(hdbscan_labels(vectors[kept]), return_index=True)[1]
+        yield metrics.lost_and_extra(picks, truth[kept])[0]
+
+
+def set_rows(matchers):
+    folders = {name: data("scenes") / name for name in SCENE_SETS}
+    found = {name: evaluate_scenes(folders[name], [matchers[name]], Scope()) for name in SCENE_SETS}
+    scores = {name: each.scores[0] for name, each in found.items()}
+    scenes = sum(each.scenes for each in found.values())
+    theirs = np.sum([list(scripts_losses(folder)) for folder in folders.values()], axis=0)
+    for cut, other in zip(scores["holidays"].libraries, theirs, strict=True):
+        lost = sum(scores[name].libraries[cut].lost * found[name].scenes for name in SCENE_SETS)
+        yield lost_row(f"Lost, {cut} libraries", round(lost), scenes, 0.01, f"{other / scenes:.1%}")
+    extra = scores["holidays"].extra
+    yield Row("Extra, whole holidays", f"{extra:.3f}", target="0.25 at most", met=extra <= 0.25)
+    ours = {name: (score.map, score.bcubed_f1) for name, score in scores.items()}
+    theirs = {name: scripts_scores(folder) for name, folder in folders.items()}
     for name in SCENE_SETS:
-        precisions, recalls = [], []
-        for group in groups:
-            scenes = [Path(path).parent for path in group["members"]]
-            for scene in (scene for scene in scenes if scene.parent.name == name):
-                precisions.append(scenes.count(scene) / len(scenes))
-                recalls.append(scenes.count(scene) / len(list(scene.iterdir())))
-        scores.append(2 / (1 / np.mean(precisions) + 1 / np.mean(recalls)))
-    return scores
+        own, other = (", ".join(f"{x:.3f}" for x in side[name]) for side in (ours, theirs))
+        yield Row(f"{name}: mAP, F1", own, other)
+    ours, theirs = (np.mean(list(side.values()), axis=0) for side in (ours, theirs))
+    yield at_least("Mean mAP", ours[0], 0.975, f"{theirs[0]:.3f}")
+    yield at_least("Mean F1", ours[1], 0.92, f"{theirs[1]:.3f}")
+
+
+def stranger_rows(matcher):
+    """With the fit that left holidays out."""
+    rng = random.Random(0)
+    scenes = [sorted(folder.iterdir()) for folder in sorted(data("scenes/holidays").iterdir())]
+
+    def strangers_of(count):
+        return [rng.choice(takes) for takes in rng.sample(scenes, count)]
+
+    for size in (12, 30):
+        lost = sum(lost_among(strangers_of(size), matcher) for _ in range(50))
+        yield lost_row(f"Lost, 50 random folders of {size} lone photos", lost, 50 * size, 0.01)
+    for name, mark in strangers.SHARED.items():
+        families = (
+            [mark(Image.open(path), family, at) for at, path in enumerate(strangers_of(16))]
+            for family in range(9)
+        )
+        lost = sum(lost_among(photos, matcher) for photos in families)
+        yield lost_row(f"Lost, strangers that share {name}", lost, 9 * 16, 0.01)
+    tables = [Image.open(path) for path in strangers_of(30)]
+    for name, make in {
+        "forms": pages.form,
+        "screenshots": pages.screenshot,
+        "slides": pages.slide,
+        "forms on one table": lambda layout, content: pages.photographed(
+            pages.form(layout, content), tables[layout], 10 * layout + content
+        ),
+    }.items():
+        families = ([make(layout, content) for content in range(4)] for layout in range(30))
+        lost = sum(lost_among(family, matcher) for family in families)
+        yield lost_row(f"Lost, {name} of one layout", lost, 30 * 4, 0.01)
 
 
 def rows():
-    ours, theirs = [], []
-    for name in SCENE_SETS:
-        found = exempla("evaluate", "scenes", data("scenes") / name, index=INDEX).value
-        ours.append((found["map"], found["bcubed_f1"]))
-        theirs.append(scripts_scores(data("scenes") / name))
-        for measure, own, other in zip(("mAP", "F1"), ours[-1], theirs[-1], strict=True):
-            yield at_least(f"{name}, {measure}", own, other - 0.02, f"{other:.3f}")
-    ours, theirs = np.mean(ours, axis=0), np.mean(theirs, axis=0)
-    yield at_least("Mean mAP", ours[0], 0.965, f"{theirs[0]:.3f}")
-    yield at_least("Mean F1", ours[1], 0.94, f"{theirs[1]:.3f}")
-    sources = *(data("scenes") / name for name in SCENE_SETS), data("collections/corel")
-    mixed = exempla("scenes", *sources, index=INDEX).value["groups"]
-    yield at_least("Mean F1, all five mixed with Corel", np.mean(f1_by_set(mixed)), ours[1] - 0.02)
+    matchers = {name: Auto(fit(left_out=name)) for name in SCENE_SETS}
+    yield from set_rows(matchers)
+    yield from stranger_rows(matchers["holidays"])
+    for work, paths in {
+        "receipts (in the fit for pages)": sorted(data("clutter/receipts").iterdir()),
+        "Corel's look-alikes (in the fit)": [path for paths in look_alikes() for path in paths],
+    }.items():
+        yield lost_row(f"Lost, {work}", lost_among(paths, Auto()), len(paths))

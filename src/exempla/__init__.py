@@ -6,7 +6,16 @@ from exempla.errors import ExemplaError
 from exempla.lazy import lazy_names
 
 if TYPE_CHECKING:
-    from exempla.api import Matches, Scenes, Summary, group_scenes, search, summarize
+    from exempla.api import (
+        Duplicates,
+        Matches,
+        Scenes,
+        Summary,
+        duplicates,
+        group_scenes,
+        search,
+        summarize,
+    )
     from exempla.cluster import (
         AffinityPropagation,
         FastSparseAffinityPropagation,
@@ -18,6 +27,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "AffinityPropagation",
+    "Duplicates",
     "ExemplaError",
     "FastSparseAffinityPropagation",
     "KCenters",
@@ -25,6 +35,7 @@ __all__ = [
     "Scenes",
     "Semd",
     "Summary",
+    "duplicates",
     "group_scenes",
     "preference_range",
     "search",
@@ -38,9 +49,11 @@ __getattr__ = lazy_names(
     KCenters="cluster",
     preference_range="cluster",
     Semd="matching.paper",
+    Duplicates="api",
     Matches="api",
     Scenes="api",
     Summary="api",
+    duplicates="api",
     group_scenes="api",
     search="api",
     summarize="api",

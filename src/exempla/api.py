@@ -13,6 +13,7 @@ from exempla.matching import Matcher
 from exempla.progress import Progress, unwatched
 from exempla.report.documents import result_document
 from exempla.report.meter import meter
+from exempla.tasks import duplicates as duplicates_task
 from exempla.tasks import scenes as scenes_task
 from exempla.tasks import search as search_task
 from exempla.tasks import summarize as summary_task
@@ -26,7 +27,7 @@ _Path: TypeAlias = str | os.PathLike[str]
 
 
 class Options(TypedDict, total=False):
-    """What `summarize`, `group_scenes` and `search` all take."""
+    """What every function on photos takes."""
 
     exclude: str | Sequence[str] | None  # Globs for the names or path endings to leave out.
     since: When  # By capture date: a `date`, a `datetime`, or text such as "2026-07".
@@ -62,16 +63,18 @@ class _Reported(Grouping):
         return notebook_view(self)
 
 
-class _Exportable(_Reported):
+class _Tabled(_Reported):
+    def save_csv(self, path: _Path) -> Path:
+        """Write a row for each photo of each group into a new file."""
+        return write_csv(self, Path(path))
+
+
+class _Exportable(_Tabled):
     def save_contact_sheet(self, path: _Path) -> Path:
         """Write the exemplars as one .jpg or .png image."""
         from exempla.report.sheet import write_sheet
 
         return write_sheet(self, Path(path))
-
-    def save_csv(self, path: _Path) -> Path:
-        """Write a row for each photo into a new file."""
-        return write_csv(self, Path(path))
 
     def export(
         self,
@@ -111,7 +114,18 @@ class Summary(summary_task.Summary, _Exportable):
 
 
 class Scenes(scenes_task.Scenes, _Exportable):
-    """Like a `Summary`, with a group for each scene, led by its best shot for a `reason`."""
+    """Like a `Summary`, with a group for each scene, led by its best shot for a `reason`.
+
+    A group's `related` are the best shots of other scenes that may show the same thing.
+    """
+
+
+class Duplicates(duplicates_task.Duplicates, _Tabled):
+    """The `copies` that could go with nothing lost, and the `bytes` that they take.
+
+    Each of its `groups` has an `original` and its `copies`, and `duplication(copy)` is "exact",
+    "near" or "edit".
+    """
 
 
 class Matches(search_task.Matches, _Reported):
@@ -203,6 +217,23 @@ def group_scenes(
     """
     with _scoped(**options) as scope:
         return Scenes._of(scenes_task.group_scenes(sources, scope, matcher, strictness, order))
+
+
+def duplicates(sources: Sources, *, edits: bool = False, **options: Unpack[Options]) -> Duplicates:
+    """Find the files that repeat another's picture: identical, resized, recompressed or converted.
+
+    Nothing is deleted.
+
+    Parameters
+    ----------
+    edits
+        Also find cropped, flipped, squashed, grey and brightened versions, which are never among
+        the result's `copies`. Only this needs the model.
+    sources, **options
+        As for `summarize`.
+    """
+    with _scoped(**options) as scope:
+        return Duplicates._of(duplicates_task.find_duplicates(sources, scope, edits))
 
 
 def search(

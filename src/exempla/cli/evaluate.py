@@ -85,7 +85,7 @@ def scenes(
     as_json: options.Json = False,
     settings: options.MatcherSettings,
 ) -> None:
-    """Score matchers by ANAR, mAP, precision and recall, and the B-cubed F1 of their groups."""
+    """Score matchers by lost scenes, extra picks, ANAR, mAP, B-cubed F1, precision and recall."""
     plot, names = None, list(dict.fromkeys(matcher or [options.MatcherName.AUTO]))
     with errors_as_exits(), meter() as progress:
         from exempla.report.documents import document
@@ -100,12 +100,19 @@ def scenes(
 
             plot = plot_matchers(result.scores, title, (out or options.DEFAULT_OUT) / "scenes.png")
     if as_json:
-        scores = [asdict(row) | {"curve": row.curve._asdict()} for row in result.scores]
+        scores = [
+            asdict(row)
+            | {"curve": row.curve._asdict()}
+            | {"libraries": {name: cut._asdict() for name, cut in row.libraries.items()}}
+            for row in result.scores
+        ]
         print_json(document(result.skipped, result.stats, **scores[0], matchers=scores))
     else:
         rows = [
             (
                 row.matcher,
+                *(f"{cut.lost:.1%}" for cut in row.libraries.values()),
+                f"{row.extra:.2f}",
                 f"{row.anar:.4f}",
                 f"{row.map:.3f}",
                 f"{row.bcubed_f1:.3f}",
@@ -113,7 +120,8 @@ def scenes(
             )
             for row in result.scores
         ]
-        header = "Matcher", "ANAR", "mAP", "B-cubed F1", "Precision at recall 0.5", "at 0.9"
+        header = ["Matcher", "Lost: lone", "half", "whole", "Extra", "ANAR", "mAP", "B-cubed F1"]
+        header += ["Precision at recall 0.5", "at 0.9"]
         print_table(header, rows, left=[0])
         typer.echo(f"\n{title}." + (f"\nPlot: {printable(plot)}" if plot else ""))
     print_warnings(result.skipped)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -29,6 +30,11 @@ def nearby(path: object) -> str:
 
 def print_json(document: dict[str, Any]) -> None:
     typer.echo(json.dumps(document))
+
+
+def print_paths(photos: Iterable[object], null: bool) -> None:
+    end = b"\0" if null else b"\n"
+    sys.stdout.buffer.writelines(os.fsencode(str(photo)) + end for photo in photos)
 
 
 def print_table(

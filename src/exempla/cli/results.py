@@ -1,7 +1,5 @@
-"""What `summarize` and `scenes` write and print."""
+"""What the commands that group photos write and print."""
 
-import os
-import sys
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,16 +8,16 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from exempla.cli import options
-from exempla.cli.printing import nearby, print_json, print_table, print_warnings
+from exempla.cli.printing import nearby, print_json, print_paths, print_table, print_warnings
 from exempla.errors import UsageError
 from exempla.progress import Progress
 from exempla.text import counted, printable
 
 if TYPE_CHECKING:
-    from exempla.api import Scenes, Summary
+    from exempla.api import Duplicates, Scenes, Summary
     from exempla.export.files import Exported
 
-_MOST_ROWS = 50
+MOST_ROWS = 50
 
 
 @dataclass
@@ -41,7 +39,7 @@ class Outputs:
     written: dict[str, str] = field(default_factory=dict, init=False)
     exported: "list[Exported]" = field(default_factory=list, init=False)
 
-    def check(self, others_asked: bool = False) -> None:
+    def check(self, others_asked: bool = False, default_out: Path = options.DEFAULT_OUT) -> None:
         """Refuse before any long work."""
         self.as_list |= self.null
         if self.as_json and self.as_list:
@@ -50,7 +48,7 @@ class Outputs:
             raise UsageError("--xmp, --export-as and --export-groups need --export DIR.")
         asked = self.single_file, self.contact_sheet, self.export, self.csv, self.as_list
         if not (any(asked) or others_asked or self.as_json):
-            self.out = self.out or options.DEFAULT_OUT
+            self.out = self.out or default_out
         if self.out or self.single_file or self.contact_sheet or self.csv:
             from exempla.export.tables import check_new
             from exempla.report.folder import check_folder
@@ -76,10 +74,13 @@ class Outputs:
                 dry_run=self.dry_run,
                 progress=progress,
             )
+        self.write_reports(result, progress)
+        self.save("contact_sheet", self.contact_sheet, result.save_contact_sheet)
+
+    def write_reports(self, result: "Summary | Scenes | Duplicates", progress: Progress) -> None:
         self.save("csv", self.csv, result.save_csv)
         self.save("report", self.out, result.save_report, progress=progress)
         self.save("single_file", self.single_file, result.save_single_file, progress=progress)
-        self.save("contact_sheet", self.contact_sheet, result.save_contact_sheet)
 
     def save(self, kind: str, path: Path | None, saver: Any, **arguments: Any) -> None:
         if path and not self.dry_run:
@@ -90,8 +91,7 @@ class Outputs:
             exported = {"exported": [file._asdict() for file in self.exported]}
             print_json(result.to_dict() | self.written | (exported if self.export else {}))
         elif self.as_list:
-            end = b"\0" if self.null else b"\n"
-            sys.stdout.buffer.writelines(os.fsencode(str(pick)) + end for pick in result.picks)
+            print_paths(result.picks, self.null)
         else:
             self._print_text(result)
         failures = [(file.source, file.reason) for file in self.exported if file.reason]
@@ -102,7 +102,7 @@ class Outputs:
         shown = [group for group in result.groups if len(group) > 1] if is_scenes else result.groups
         rows = [
             (f"{len(group):,}", nearby(group.exemplar), group.reason)[: 2 + is_scenes]
-            for group in shown[: _MOST_ROWS if is_scenes else None]
+            for group in shown[: MOST_ROWS if is_scenes else None]
         ]
         if rows:
             header = ("Photos", "Best shot", "Why") if is_scenes else ("Photos", "Exemplar")
@@ -118,6 +118,9 @@ class Outputs:
             counts = Counter(file.status for file in self.exported).most_common()
             told = ", ".join(f"{counted(count, 'file')} {status}" for status, count in counts)
             typer.echo(f"Export: {told or 'nothing'} in {printable(self.export.absolute())}")
+        self.print_written()
+
+    def print_written(self) -> None:
         for kind, place in self.written.items():
             name = "CSV" if kind == "csv" else kind.replace("_", " ").capitalize()
             typer.echo(f"{name}: {printable(place)}")

@@ -50,6 +50,16 @@ def where(mask: Mask) -> Ints:
     return np.flatnonzero(mask).astype(np.int32)
 
 
+def components(size: int, pairs: Ints) -> Ints:
+    """For each point, the lowest one that these (n_pairs, 2) edges connect it with."""
+    labels = everyone(size)
+    while len(pairs := (ends := labels[pairs])[ends[:, 0] != ends[:, 1]]):
+        np.minimum.at(labels, pairs.max(axis=1), pairs.min(axis=1))
+        while not np.array_equal(labels, labels[labels]):
+            labels = labels[labels]
+    return labels
+
+
 def graph_of(size: int, sources: Ints, targets: Ints, distances: Floats) -> Graph:
     """Build a graph from edges in any order. Loops, repeats and infinite edges are dropped."""
     offsets, order = grouped(sources, size)

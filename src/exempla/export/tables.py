@@ -13,10 +13,12 @@ from typing import Any, BinaryIO
 from exempla.atomic import new_file
 from exempla.errors import ExemplaError, UsageError
 from exempla.photos.files import reason_for
+from exempla.tasks.duplicates import Duplicates
 from exempla.tasks.grouping import Grouping
 from exempla.tasks.summarize import Summary
 
 _COLUMNS = ("path", "name", "group", "exemplar", "pick", "taken", "duplicate_of", "reason")
+_COPY_COLUMNS = ("path", "name", "group", "kind", "duplicate_of", "bytes")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _ROWS_AT_ONCE = 50_000
 
@@ -36,8 +38,9 @@ def write_csv(result: Grouping, path: Path) -> Path:
     """With the mark by which spreadsheets know UTF-8, and no cell that one would run."""
     text = io.StringIO()
     table = csv.writer(text)
-    table.writerow(_COLUMNS)
-    for _, row in _rows(result):
+    rows = _copy_rows(result) if isinstance(result, Duplicates) else _rows(result)
+    table.writerow(_COPY_COLUMNS if isinstance(result, Duplicates) else _COLUMNS)
+    for _, row in rows:
         table.writerow(
             f"'{cell}" if str(cell).startswith(_FORMULA_STARTS) else cell for cell in row
         )
@@ -74,6 +77,14 @@ def _rows(result: Grouping) -> Iterator[tuple[int, tuple[Any, ...]]]:
             named = _text(photo), _text(photo.name), number, not rank, photo in picks, photo.taken
             reason = None if rank else group.reason or None
             yield photo.index, (*named, original and _text(original), reason)
+
+
+def _copy_rows(result: Duplicates) -> Iterator[tuple[int, tuple[Any, ...]]]:
+    for number, group in enumerate(result.groups, 1):
+        for photo in group.members:
+            kind, original = group.duplication(photo), group.copies.get(photo)
+            named = _text(photo), _text(photo.name), number, kind or "original"
+            yield photo.index, (*named, original and _text(original), group.bytes[photo])
 
 
 def _text(value: object) -> str:

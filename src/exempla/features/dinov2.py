@@ -26,7 +26,14 @@ _MODEL_NAME = f"dinov2-small-{REVISION[:8]}-int8-2"
 _PATCH = 14
 # The whole photo in its own shape, 16 × 12 patches for most. Cropping or squashing does worse.
 _PATCHES = 192
-_GLANCE_PATCHES = 63
+TRENDS_RECORD = np.dtype([("trends", "i1", 768)])
+PATCH_RECORD = np.dtype(
+    [
+        ("code", "<u8", 6),  # The signs of its token, which match nearly as well as the token.
+        ("place", "u1", 2),  # Its column and row.
+        ("chroma", "u1", 2),  # Its mean Cb and Cr.
+    ]
+)
 _WITHOUT_IT = (
     "To work with no download, use --features color, or for scenes and search --matcher semd."
 )
@@ -49,34 +56,59 @@ class Dinov2(Extractor):
 
 
 class Patches(Dinov2):
-    """The signs of the patch tokens, which match nearly as well as the tokens."""
+    """A `PATCH_RECORD` for each patch, row by row."""
 
-    key = f"{Dinov2.key}-patches"
-
-    def extract(self, picture: Picture) -> bytes:
-        return packed(_tokens(picture)[1:] > 0).tobytes()
-
-
-class SideGlances(Dinov2):
-    """Two class tokens from a few patches, of the picture turned left and right."""
-
-    key = f"{_MODEL_NAME}-{_GLANCE_PATCHES}-sideways"
-    TURNS = np.array([90, 270])
+    key = f"{Dinov2.key}-patches-2"
 
     def extract(self, picture: Picture) -> bytes:
-        turned = (picture.image.rotate(turn, expand=True) for turn in self.TURNS.tolist())
-        return b"".join(unit_vector(_run(image, _GLANCE_PATCHES)[0]) for image in turned)
+        columns, rows = _grid_of(picture.image)
+        colours = picture.image.resize((columns, rows), Image.Resampling.BOX).convert("YCbCr")
+        records = np.empty(rows * columns, PATCH_RECORD)
+        records["code"] = packed(_tokens(picture)[1:] > 0)
+        records["place"] = np.indices((rows, columns))[::-1].reshape(2, -1).T
+        records["chroma"] = np.asarray(colours).reshape(-1, 3)[:, 1:]
+        return records.tobytes()
+
+
+class Trends(Dinov2):
+    """How the signs of the patch tokens change across and down the frame: 2 × 384 signed bytes.
+
+    They say which way up the picture is.
+    """
+
+    key = f"{Dinov2.key}-trends"
+
+    def extract(self, picture: Picture) -> bytes:
+        signs = np.sign(patch_tokens(picture))
+        rows, columns, _ = signs.shape
+        across = np.linspace(-1, 1, columns) @ signs.mean(axis=0) / columns
+        down = np.linspace(-1, 1, rows) @ signs.mean(axis=1) / rows
+        return (180 * np.concatenate([across, down])).round().astype(np.int8).tobytes()
+
+
+def patches_of(value: bytes) -> Any:
+    return np.frombuffer(value, PATCH_RECORD)
+
+
+def patch_tokens(picture: Picture) -> Floats:
+    """(rows, columns, 384)"""
+    return _tokens(picture)[1:].reshape(*_grid_of(picture.image)[::-1], -1)
 
 
 def _tokens(picture: Picture) -> Floats:
+    """The class token and then the patch tokens: (1 + n_patches, 384)."""
     if Dinov2.key not in picture.shared:
-        picture.shared[Dinov2.key] = _run(picture.image, _PATCHES)
+        picture.shared[Dinov2.key] = _run(picture.image)
     return np.asarray(picture.shared[Dinov2.key])
 
 
-def _run(image: Image.Image, count: int) -> Floats:
-    columns = min(max(round(math.sqrt(count * image.width / image.height)), 4), count // 4)
-    rows = round(count / columns)
+def _grid_of(image: Image.Image) -> tuple[int, int]:
+    columns = min(max(round(math.sqrt(_PATCHES * image.width / image.height)), 4), _PATCHES // 4)
+    return columns, round(_PATCHES / columns)
+
+
+def _run(image: Image.Image) -> Floats:
+    columns, rows = _grid_of(image)
     image = image.resize((columns * _PATCH, rows * _PATCH), Image.Resampling.BICUBIC)
     # Quantisation scales by the whole input, so a batch would let photos affect each other.
     patches = np.asarray(image).reshape(rows, _PATCH, columns, _PATCH, 3).swapaxes(1, 2)

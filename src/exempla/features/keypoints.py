@@ -7,11 +7,13 @@ from PIL import Image
 
 from exempla.arrays import Floats
 from exempla.features import Extractor
-from exempla.features.codes import WORDS, packed
+from exempla.features.codes import packed
 from exempla.photos.picture import Picture, size_within
 
-RECORD = np.dtype([("place", "<c8"), ("frame", "<c8"), ("code", "<u8", WORDS)])
-_LEVELS = np.array([0.2, 0.7, 1.8])  # Of a descriptor's mean, for its three bits an entry.
+RECORD = np.dtype([("place", "<c8"), ("frame", "<c8"), ("code", "<u8", 4)])
+_LEVELS = np.array([0.35, 1.3])  # Of a descriptor's mean, for its two bits an entry.
+# The weaker keypoints are the finer ones, and those tell one thing from another of its kind.
+_MOST = 1500
 
 
 class Sift(NamedTuple):
@@ -38,12 +40,33 @@ def sift(image: Image.Image, pixels: int, *, most: int = 600, contrast: float = 
 
 
 class Keypoints(Extractor):
-    key = "keypoints-1"
+    """A `RECORD` for each keypoint, the strongest first."""
+
+    key = "keypoints-2"
 
     def extract(self, picture: Picture) -> bytes:
-        places, frames, descriptors = sift(picture.image, self.pixels)
+        import cv2
+
+        # With even contrast, keypoints lie in the shadows too, and so survive a change of light.
+        even = cv2.createCLAHE(3, (4, 4)).apply(np.asarray(picture.image.convert("L")))
+        places, frames, descriptors = sift(Image.fromarray(even), self.pixels, most=_MOST)
         records = np.empty(len(places), RECORD)
         levels = descriptors.mean(axis=1)[:, None, None] * _LEVELS
         records["place"], records["frame"] = places, frames
-        records["code"] = packed(descriptors[..., None] > levels)
+        records["code"] = packed((descriptors[..., None] > levels).reshape(-1, 256))
         return records.tobytes()
+
+
+def keypoints_of(value: bytes) -> Any:
+    return np.frombuffer(value, RECORD)
+
+
+def mirrored(keypoints: Any, width: int) -> Any:
+    """The keypoints that the picture would have if it were flipped from left to right."""
+    flipped = np.empty_like(keypoints)
+    flipped["place"] = width - 1 - keypoints["place"].conj()
+    flipped["frame"] = -keypoints["frame"].conj()
+    # A descriptor has 4 × 4 cells of 8 directions, all relative to its keypoint's own direction.
+    bits = np.unpackbits(keypoints["code"].copy().view(np.uint8), axis=1).reshape(-1, 4, 4, 8, 2)
+    flipped["code"] = packed(bits[:, ::-1, :, -np.arange(8)].reshape(-1, 256) > 0)
+    return flipped

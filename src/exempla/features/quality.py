@@ -3,14 +3,15 @@
 import math
 
 import numpy as np
+from PIL import Image
 
 from exempla.arrays import Floats, Pixels
 from exempla.features import Extractor
-from exempla.photos.colour import in_srgb
 from exempla.photos.picture import Picture
 
 # In cycles across a square of the picture's area, so that a resized copy has the same spectrum.
 FREQUENCIES = 2 ** np.arange(2, 13, 1 / 3)
+GRID = 12
 RECORD = np.dtype(
     [
         ("above", "<f2", (2, len(FREQUENCIES))),  # Levels of detail above each: across, and down.
@@ -20,36 +21,57 @@ RECORD = np.dtype(
         ("black", "<f2"),  # The shares of pixels that are clipped.
         ("white", "<f2"),
         ("bits", "<f2"),  # Of the file, for each pixel.
+        ("fine", "<f2", (GRID, GRID)),  # Levels of fine detail in each cell of the frame.
+        ("coarse", "<f2", (GRID, GRID)),
     ]
 )
 _LINES = 200
+_CELL_PIXELS = 1500
 
 
 class Quality(Extractor):
-    key = "quality-2"
+    key = "quality-3"
 
     def extract(self, picture: Picture) -> bytes:
-        grey = picture.larger if picture.larger.mode == "L" else in_srgb(picture.larger, None, None)
-        levels = np.asarray(grey.convert("L"))
+        levels = np.asarray(picture.grey)
         shares = np.array(picture.image.convert("L").histogram(), float)
         shares /= shares.sum()
         fields = (
-            [_detail_above(levels), _detail_above(levels.T)],
+            spectrum_of(levels),
             math.sqrt(levels.size) / 2,
             _grain(levels),
             (shares * np.arange(256)).sum() / 255,
             shares[:8].sum(),
             shares[250:].sum(),
             min(8 * picture.file_length / math.prod(picture.size), 24) or 24,
+            *_cell_details(picture.grey),
         )
         return np.array(fields, RECORD).tobytes()
 
 
-class FullQuality(Quality):
-    """From nearly every pixel, to tell a large original from an enlarged copy."""
+def spectrum_of(levels: Pixels) -> Floats:
+    """(2, len(FREQUENCIES)): the levels of detail above each frequency, across and down."""
+    return np.stack([_detail_above(levels), _detail_above(levels.T)])
 
-    key = "quality-2-full"
-    pixels = 12_000_000
+
+def _cell_details(grey: Image.Image) -> tuple[Floats, Floats]:
+    """At one size for every picture, so that the cells of any two can be compared."""
+    side = math.sqrt(_CELL_PIXELS * min(max(grey.width / grey.height, 0.1), 10))
+    cell = round(side / 4) * 4, round(_CELL_PIXELS / side / 4) * 4
+    sized = grey.resize((GRID * cell[0], GRID * cell[1]))
+    return _curvature(sized), _curvature(sized.reduce(4))
+
+
+def _curvature(grey: Image.Image) -> Floats:
+    """Each cell's second differences, two pixels apart, which leave out the noisiest detail.
+
+    The geometric mean of across and down is low if a shake wiped out either.
+    """
+    levels, spreads = np.pad(np.asarray(grey, np.float32), 2, "edge"), []
+    for sides in (levels[:-4, 2:-2] + levels[4:, 2:-2], levels[2:-2, :-4] + levels[2:-2, 4:]):
+        squares = Image.fromarray(np.square(sides / 2 - levels[2:-2, 2:-2]))
+        spreads.append(np.asarray(squares.reduce((grey.width // GRID, grey.height // GRID))))
+    return np.asarray((spreads[0] * spreads[1]) ** 0.25)
 
 
 def _detail_above(levels: Pixels) -> Floats:

@@ -42,6 +42,7 @@ def read(extractors: Sequence[Extractor], job: tuple[PhotoFile, Container[bytes]
         return Reading(sighting, (), reason_for(error), isinstance(error, OwnOutputError))
 
 
-def derive(extractor: Extractor, job: tuple[bytes, bytes]) -> bytes:
-    """A feature from a digest's thumbnail, which spares reading the photo again."""
-    return extractor.extract(picture_of(Image.open(io.BytesIO(job[1])), extractor.pixels))
+def derive(extractors: Sequence[Extractor], job: tuple[bytes, bytes]) -> list[bytes]:
+    """Features from a digest's thumbnail, which spares reading the photo again."""
+    picture = picture_of(Image.open(io.BytesIO(job[1])), extractors[0].pixels)
+    return [extractor.extract(picture) for extractor in extractors]

@@ -1,17 +1,19 @@
 """The features of a numbered list of pictures, and what was measured between them."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints
+from exempla.arrays import Floats, Ints, Mask
 from exempla.errors import ExemplaError
 from exempla.features import Extractor
 from exempla.features.thumbnail import Thumbnail, turned_thumbnail
+from exempla.index.pairs import PairCache
 from exempla.index.reading import derive
 from exempla.index.store import open_store
 from exempla.index.workers import THREADS, Workers
@@ -19,8 +21,7 @@ from exempla.progress import Progress, unwatched
 from exempla.threads import in_threads
 
 _AT_ONCE = 1000
-_PAIRS_PER_JOB = 50
-_MIX = np.uint64(0x9E3779B97F4A7C15)
+_PAIRS_PER_JOB = 20
 
 
 @dataclass
@@ -82,97 +83,102 @@ class Shelf:
             self._tables[extractor.key] = table if dtype else table.reshape(len(self), -1)
         return self._tables[extractor.key]
 
-    def derive(self, extractor: Extractor, pictures: Ints) -> None:
-        """Compute a feature from the thumbnails of those pictures that lack it."""
+    def derive(self, extractors: Sequence[Extractor], pictures: Ints) -> None:
+        """Compute features from the thumbnails of those pictures that lack any of them."""
         digests = {self.digests[at] for at in pictures.tolist()}
-        for digest in digests & self.held.keys():
-            if extractor.key not in (held := self.held[digest]):
-                held[extractor.key] = derive(extractor, (digest, held[Thumbnail.key]))
-        if not (stored := digests - self.held.keys()):
+        keys, work = [extractor.key for extractor in extractors], partial(derive, extractors)
+        in_memory = [
+            (digest, self.held[digest][Thumbnail.key])
+            for digest in digests & self.held.keys()
+            if not self.held[digest].keys() >= set(keys)
+        ]
+        for (digest, _), own in zip(in_memory, in_threads(work, in_memory), strict=True):
+            self.held[digest].update(zip(keys, own, strict=True))
+        if not (stored := sorted(digests - self.held.keys())):
             return
         with open_store() as store, store.saving() as save:
-            lacking = sorted(stored - store.having(extractor.key, sorted(stored)))
+            lacking = sorted(
+                set().union(*(set(stored) - store.having(key, stored) for key in keys))
+            )
 
             def jobs() -> Iterator[tuple[bytes, bytes]]:
                 for start in range(0, len(lacking), _AT_ONCE):
                     batch = lacking[start : start + _AT_ONCE]
                     yield from zip(batch, self._values(Thumbnail.key, batch), strict=True)
 
-            results = self.workers.map(partial(derive, extractor), jobs()) if lacking else ()
-            for done, ((digest, _), value) in enumerate(results, 1):
-                save([], [(extractor.key, digest, value or b"")])
+            results = self.workers.map(work, jobs()) if lacking else ()
+            for done, ((digest, _), values) in enumerate(results, 1):
+                own = values or [b""] * len(keys)
+                save([], [(key, digest, value) for key, value in zip(keys, own, strict=True)])
                 self.progress("Looking closer", done, len(lacking))
 
     def between(
         self,
         key: str,
         pairs: Ints,
-        extractor: Extractor,
-        load: Callable[[bytes], Any],
+        extractors: Sequence[Extractor],
+        load: Callable[..., Any],
         measure: Callable[[Any, Any], Any],
         width: int = 1,
     ) -> Floats:
-        """For each pair, the `width` numbers that `measure` gives for its two loaded features.
+        """For each pair, the `width` numbers that `measure` gives for its two pictures.
 
-        A pair is measured once, and kept under `key` with its lower digest, which goes first.
+        `load` gets a picture's value of each extractor, and returns what `measure` takes.
         """
-        record = np.dtype([("pair", "<u8"), ("values", "<f4", (width,))])
-        marks = np.frombuffer(b"".join(digest[:8] for digest in self.digests), "<u8")
-        pairs = np.where((marks[pairs[:, 0]] > marks[pairs[:, 1]])[:, None], pairs[:, ::-1], pairs)
-        wanted = np.empty(len(pairs), record)
-        wanted["pair"] = marks[pairs[:, 0]] * _MIX + marks[pairs[:, 1]]
-        owners = {self.digests[at] for at in np.unique(pairs[:, 0]).tolist()} - self.held.keys()
-        rows: dict[bytes, bytes] = {}
-        if owners:
-            with open_store() as store:
-                rows = store.values(key, sorted(owners))
-        known = np.frombuffer(b"".join(rows.values()), record)
-        known = known[np.argsort(known["pair"])]
-        places = np.searchsorted(known["pair"], wanted["pair"])
-        is_known = places < len(known)
-        is_known[is_known] = known["pair"][places[is_known]] == wanted["pair"][is_known]
-        wanted[is_known] = known[places[is_known]]
 
-        new = np.flatnonzero(~is_known)
-        new = new[np.argsort(pairs[new, 0], kind="stable")]
-        self.derive(extractor, np.unique(pairs[new]))
-        for start in range(0, len(new), 2 * _AT_ONCE):
-            part = new[start : start + 2 * _AT_ONCE]
-            wanted["values"][part] = self._measured(pairs[part], extractor, load, measure)
-            self._keep(key, pairs[part], wanted[part], rows)
+        def measured(new: Ints) -> Iterator[Any]:
+            for extractor in extractors:
+                self.derive([extractor], np.unique(new))
+            for start in range(0, len(new), _AT_ONCE):
+                yield from self._measured(new[start : start + _AT_ONCE], extractors, load, measure)
+
+        return self.remembered(key, pairs, measured, width)
+
+    def remembered(
+        self, key: str, pairs: Ints, measured: Callable[[Ints], Iterable[Any]], width: int
+    ) -> Floats:
+        """(n_pairs, width), from the index or else from `measured`, which gets the new pairs.
+
+        A pair is measured once, whichever way it is given: see `are_reversed`. A row with NaN
+        stands for a failure that may pass, and is not kept.
+        """
+        pairs = np.where(self.are_reversed(pairs)[:, None], pairs[:, ::-1], pairs)
+        cache = PairCache(key, width, self.digests, self._marks, self.held.keys())
+        values, new = cache.look_up(pairs)
+        rows = iter(measured(pairs[new]) if len(new) else ())
+        for start in range(0, len(new), _AT_ONCE):
+            part = new[start : start + _AT_ONCE]
+            values[part] = np.reshape(list(islice(rows, len(part))), (-1, width))
+            cache.keep(pairs[part], values[part])
             self.progress("Comparing photos", start + len(part), len(new))
         self.tally.compared += len(new)
-        return np.asarray(wanted["values"], float)
+        return values.astype(float)
+
+    def are_reversed(self, pairs: Ints) -> Mask:
+        """Which pairs are measured from their second picture to their first."""
+        return np.asarray(self._marks[pairs[:, 0]] > self._marks[pairs[:, 1]])
+
+    @cached_property
+    def _marks(self) -> Any:
+        return np.frombuffer(b"".join(digest[:8] for digest in self.digests), "<u8")
 
     def _measured(
         self,
         pairs: Ints,
-        extractor: Extractor,
-        load: Callable[[bytes], Any],
+        extractors: Sequence[Extractor],
+        load: Callable[..., Any],
         measure: Callable[[Any, Any], Any],
-    ) -> Floats:
+    ) -> Iterator[Any]:
         pictures = np.unique(pairs)
-        loaded = dict(
-            zip(pictures.tolist(), map(load, self.values(extractor, pictures)), strict=True)
-        )
+        values = zip(*(self.values(extractor, pictures) for extractor in extractors), strict=True)
+        loads = in_threads(lambda own: load(*own), values)
+        loaded = dict(zip(pictures.tolist(), loads, strict=True))
 
         def work(part: Ints) -> list[Any]:
             return [measure(loaded[first], loaded[second]) for first, second in part.tolist()]
 
-        parts = in_threads(work, np.array_split(pairs, 1 + len(pairs) // _PAIRS_PER_JOB))
-        return np.reshape([value for part in parts for value in part], (len(pairs), -1))
-
-    def _keep(self, key: str, pairs: Ints, records: Any, rows: dict[bytes, bytes]) -> None:
-        changed = set()
-        for (first, second), record in zip(pairs.tolist(), records, strict=True):
-            if (owner := self.digests[first]) not in self.held and (
-                self.digests[second] not in self.held
-            ):
-                rows[owner] = rows.get(owner, b"") + record.tobytes()
-                changed.add(owner)
-        if changed:
-            with open_store() as store:
-                store.save([], [(key, owner, rows[owner]) for owner in changed])
+        for part in in_threads(work, np.array_split(pairs, 1 + len(pairs) // _PAIRS_PER_JOB)):
+            yield from part
 
     def _values(self, key: str, digests: Sequence[bytes]) -> list[bytes]:
         found = {digest: self.held[digest][key] for digest in self.held.keys() & digests}

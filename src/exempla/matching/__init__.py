@@ -1,9 +1,9 @@
 """How alike two photos are."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol, Self
 
-from exempla.arrays import Floats, Ints
+from exempla.arrays import Floats, Ints, Mask
 from exempla.errors import UsageError
 from exempla.features import Extractor
 
@@ -19,13 +19,14 @@ class Pictures(Protocol):
     def turned(self, pictures: Ints, turns: Ints) -> Self: ...
     def values(self, extractor: Extractor, pictures: Ints) -> list[bytes]: ...
     def table(self, extractor: Extractor, dtype: Any = None) -> Any: ...
-    def derive(self, extractor: Extractor, pictures: Ints) -> None: ...
+    def derive(self, extractors: Sequence[Extractor], pictures: Ints) -> None: ...
+    def are_reversed(self, pairs: Ints) -> Mask: ...
     def between(
         self,
         key: str,
         pairs: Ints,
-        extractor: Extractor,
-        load: Callable[[bytes], Any],
+        extractors: Sequence[Extractor],
+        load: Callable[..., Any],
         measure: Callable[[Any, Any], Any],
         width: int = 1,
     ) -> Floats: ...

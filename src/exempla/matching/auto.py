@@ -1,143 +1,99 @@
-"""The default matcher: DINOv2 neighbours, and a geometric check where they leave a doubt.
-
-docs/methods.md explains each term of the odds, and where the weights come from.
-"""
-
-from functools import partial
+"""The default matcher: DINOv2 proposes the pairs, and each pair's own evidence decides."""
 
 import numpy as np
 
 from exempla.arrays import Floats, Ints
-from exempla.cluster.graph import everyone, graph_of
-from exempla.features import Extractor, keypoints
-from exempla.features.codes import codes_of
-from exempla.features.dinov2 import Dinov2, Patches, SideGlances
-from exempla.jit import kernel
+from exempla.cluster.graph import everyone
+from exempla.features import Extractor
+from exempla.features.dinov2 import Dinov2
+from exempla.features.keypoints import Keypoints
 from exempla.matching import Links, Pictures, Ranking
-from exempla.matching.geometry import consistent_matches, patch_agreement
+from exempla.matching.evidence import evidence_for, fitted_weights, in_doubt
 from exempla.matching.shortlist import chance, cosines, distinct_pairs, shortlist
-from exempla.matching.turning import with_turned
+from exempla.matching.turning import Views
 
-_NEIGHBOURS = 20
+_NEIGHBOURS = 12
 _SEARCHED, _SEARCHED_SIDEWAYS = 30, 5
-# Outside these looks, keypoints would not change the verdict.
-_HOPELESS, _CERTAIN = 0.6, 2.0
-_TYPICAL_MATCHES = 150  # Of a certain pair.
-_STRANGERS = 0.3  # The cosine of a photo's neighbours when nothing in the collection is like it.
-_CROWDED = 0.6  # Beyond this, little but geometry can tell.
+_WORTH_JUDGING = 0.6  # A cosine. A large scene has more takes than a search looks at closely.
+_PER_COSINE = 4  # Log odds, in a ranking.
+_STRANGERS = -4  # The resemblance of two pictures that are not among each other's nearest.
 
 
 class Auto:
     name = "auto"
     embedder: Extractor | None = Dinov2()
-    derived: Extractor = keypoints.Keypoints()
+    derived: Extractor = Keypoints()
+
+    def __init__(self, weights: dict[str, float] | None = None) -> None:
+        """`weights` take the place of the fitted ones, to score a fit on photos that it left out."""
+        self._weights = weights or fitted_weights()
 
     def links(self, pictures: Pictures) -> Links:
-        views, owners = with_turned(pictures)
-        pairs, odds = self._links_of(views, owners, len(pictures))
-        pairs, rows = distinct_pairs(owners[pairs])
-        best = np.full(len(pairs), -np.inf)
-        np.maximum.at(best, rows, odds)
-        return Links(pairs, best)
-
-    def _links_of(self, pictures: Pictures, owners: Ints, upright: int) -> Links:
-        vectors = pictures.table(Dinov2())
-        pairs, nearest = shortlist(vectors, _NEIGHBOURS)
-        # A turned view is compared with other photos as they lie.
-        is_useful = (pairs[:, 0] < upright) & (owners[pairs[:, 0]] != owners[pairs[:, 1]])
-        pairs, nearest = (
-            pairs[is_useful],
-            np.append(np.where(is_useful, np.cumsum(is_useful) - 1, -1), -1)[nearest],
-        )
-        if not len(pairs):
-            return Links(pairs, np.empty(0))
-        cosine = cosines(vectors, pairs)
-        evidence, confirmed = self._evidence(pictures, pairs, cosine)
-        # How alike a photo's unconfirmed neighbours are: among horses, looking alike means little.
-        weights = np.where(nearest >= 0, 1 - confirmed[nearest], 0)
-        crowding = ((weights * cosine[nearest]).sum(1) + 2 * _STRANGERS) / (weights.sum(1) + 2)
-        crowding = crowding[pairs].mean(axis=1)
-        odds = evidence - 9 * crowding - 20 * (crowding - _CROWDED).clip(0) * (1 - confirmed)
-        bridges = _bridges(len(pictures), pairs, chance((odds + 1.3) / 0.6))
-        # Among many overlapping views a bridge to one that does not overlap is a pan going on.
-        overlapping = np.where(nearest >= 0, confirmed[nearest], 0).sum(1)[pairs].max(axis=1)
-        return Links(
-            pairs,
-            odds + 3 * bridges * np.maximum(confirmed, np.interp(overlapping, [5, 7], [1, 0])),
-        )
+        pairs = candidates(views := Views(pictures))
+        return Links(pairs, evidence_for(views, pairs).odds(self._weights))
 
     def odds(self, pictures: Pictures, pairs: Ints) -> Floats:
-        cosine = cosines(pictures.table(Dinov2()), pairs)
-        evidence, confirmed = self._evidence(pictures, pairs, cosine)
-        return evidence - 9 * _CROWDED + 3 * confirmed
+        if not len(pairs):
+            return np.empty(0)
+        involved, places = np.unique(pairs, return_inverse=True)
+        views = Views(pictures.subset(involved))
+        return evidence_for(views, places.reshape(-1, 2)).odds(self._weights)
 
     def ranking(self, query: Pictures, pictures: Pictures, top: int) -> Ranking:
-        query.derive(SideGlances(), everyone(1))
-        views = np.concatenate([query.table(Dinov2()), query.table(SideGlances()).reshape(2, -1)])
-        cosine, *sideways = np.einsum("ij,kj->ki", pictures.table(Dinov2()), views)
-        turned = np.argsort(-np.maximum(*sideways), kind="stable")[:_SEARCHED_SIDEWAYS]
+        sideways = query.turned(np.zeros(2, np.int32), np.array([90, 270]))
+        sideways.derive([Dinov2()], everyone(2))
+        probes = np.concatenate([query.table(Dinov2()), sideways.table(Dinov2())])
+        cosine, *turned = np.einsum("ij,kj->ki", pictures.table(Dinov2()), probes)
         order = np.argsort(-cosine, kind="stable")[: max(top, _SEARCHED)]
-        near = np.union1d(order[:_SEARCHED], turned)
-        order = np.concatenate([near, order[~np.isin(order, near)]])
-        pairs, linked = self.links(query.joined(pictures.subset(near)))
-        odds = _unlisted(cosine[order])
-        odds[pairs[pairs[:, 0] == 0, 1] - 1] = linked[pairs[:, 0] == 0]
-        # A large scene fills the shortlist, and its other takes match all the same.
-        unlisted = np.setdiff1d(np.flatnonzero(cosine[order] > 0.7), pairs[pairs[:, 0] == 0, 1] - 1)
-        if len(unlisted):
-            more = np.stack([0 * unlisted, 1 + np.arange(len(unlisted))], axis=1)
-            odds[unlisted] = self.odds(query.joined(pictures.subset(order[unlisted])), more)
+        near = np.union1d(
+            order[:_SEARCHED], np.argsort(-np.maximum(*turned), kind="stable")[:_SEARCHED_SIDEWAYS]
+        )
+        far = order[~np.isin(order, near)]
+        views = Views(query.joined(pictures.subset(near)))
+        pairs = distinct_pairs(np.concatenate([_with_first(len(near)), candidates(views)]))[0]
+        far_odds = in_doubt(_STRANGERS + _PER_COSINE * (cosine[far] - 1))
+        is_judged = cosine[far] > _WORTH_JUDGING
+        both = query.joined(pictures.subset(far[is_judged]))
+        judged = self.odds(both, _with_first(len(both) - 1))
+        far_odds[is_judged] = np.where(judged > 0, judged, far_odds[is_judged])
+        odds = np.concatenate([self._ranking_odds(views, pairs)[0, 1:], far_odds])
         best = np.argsort(-odds, kind="stable")[:top]
-        return Ranking(order[best], chance(odds[best]), odds[best])
+        return Ranking(np.concatenate([near, far])[best], chance(odds[best]), odds[best])
 
     def dissimilarities(self, pictures: Pictures) -> Floats:
-        vectors = pictures.table(Dinov2())
-        odds, (pairs, linked) = _unlisted(vectors @ vectors.T), self.links(pictures)
-        odds[pairs[:, 0], pairs[:, 1]] = odds[pairs[:, 1], pairs[:, 0]] = linked
-        return chance(-odds)
+        views = Views(pictures)
+        return chance(-self._ranking_odds(views, candidates(views)))
 
-    def _evidence(self, pictures: Pictures, pairs: Ints, cosine: Floats) -> tuple[Floats, Floats]:
-        """The odds from the two photos alone, and how far geometry confirms them, from 0 to 1."""
-        look = looks(pictures, pairs, cosine)
-        matches = np.where(look >= _CERTAIN, _TYPICAL_MATCHES, 0.0)
-        doubtful = (look > _HOPELESS) & (look < _CERTAIN)
-        load = partial(np.frombuffer, dtype=keypoints.RECORD)
-        matches[doubtful] = pictures.between(
-            f"pairs-1-{self.derived.key}", pairs[doubtful], self.derived, load, consistent_matches
-        )[:, 0]
-        geometry = np.log(3 + matches)
-        return 6 * look + geometry - 7.4, chance(3 * (geometry - np.log(25)))
+    def _ranking_odds(self, views: Views, pairs: Ints) -> Floats:
+        """(n_pictures, n_pictures): the odds of the pairs that match, and below them all others.
 
+        Those go by the mean resemblance between the one's matches and the other's, which places a
+        take that shares little with the query beside the takes that do.
+        """
+        from scipy.sparse import coo_array, eye_array
 
-def looks(pictures: Pictures, pairs: Ints, cosine: Floats) -> Floats:
-    """How alike DINOv2 finds each pair, as wholes and patch by patch: 3 for the same picture."""
-    key = f"pairs-1-{Patches.key}"
-    patches = pictures.between(key, pairs, Patches(), codes_of, patch_agreement, width=2)
-    return np.asarray(cosine + patches.sum(axis=1))
-
-
-def _unlisted(cosine: Floats) -> Floats:
-    return np.asarray(8 * cosine - 12, float)
+        evidence, vectors = evidence_for(views, pairs), views.as_they_lie.table(Dinov2())
+        odds, size = evidence.odds(self._weights), len(vectors)
+        resemblance = _STRANGERS + _PER_COSINE * (vectors @ vectors.T - 1)
+        seen = cosines(views.pictures.table(Dinov2()), evidence.views)
+        measured = evidence.resemblance(self._weights) + _PER_COSINE * (seen - 1)
+        resemblance[*pairs.T] = resemblance[*pairs.T[::-1]] = measured
+        np.fill_diagonal(resemblance, measured.max(initial=0))
+        sure = pairs[odds > 0]
+        matches = coo_array((np.ones(len(sure), np.float32), tuple(sure.T)), (size, size))
+        matches = matches + matches.T + eye_array(size, dtype=np.float32)
+        means = (matches / matches.sum(axis=1)[:, None]).tocsr()
+        ranked = in_doubt(means @ (means @ resemblance).T)
+        ranked[*sure.T] = ranked[*sure.T[::-1]] = odds[odds > 0]
+        return ranked
 
 
-def _bridges(size: int, pairs: Ints, chances: Floats) -> Floats:
-    """For each pair, how surely some third photo matches both."""
-    first, second = pairs.T.astype(np.int32, order="C")
-    both_ways = np.concatenate([first, second]), np.concatenate([second, first])
-    graph = graph_of(size, *both_ways, np.tile(1 - chances, 2).astype(np.float32))
-    bridges = np.zeros(len(pairs))
-    _fill_bridges(graph.offsets, graph.targets, graph.distances, pairs, bridges)
-    return bridges
+def candidates(views: Views) -> Ints:
+    """(n_pairs, 2): each picture with its nearest, as either lies or would lie upright."""
+    ends = views.owners[shortlist(views.pictures.table(Dinov2()), _NEIGHBOURS).pairs]
+    return distinct_pairs(ends[ends[:, 0] != ends[:, 1]])[0]
 
 
-@kernel
-def _fill_bridges(offsets: Ints, targets: Ints, doubts: Floats, pairs: Ints, out: Floats) -> None:
-    doubt_of = np.ones(len(offsets), np.float32)
-    for pair in range(len(pairs)):
-        first, second = pairs[pair, 0], pairs[pair, 1]
-        for edge in range(offsets[first], offsets[first + 1]):
-            doubt_of[targets[edge]] = doubts[edge]
-        for edge in range(offsets[second], offsets[second + 1]):
-            out[pair] = max(out[pair], 1 - max(doubts[edge], doubt_of[targets[edge]]))
-        for edge in range(offsets[first], offsets[first + 1]):
-            doubt_of[targets[edge]] = 1
+def _with_first(count: int) -> Ints:
+    """The pairs of picture 0 with each of the next `count`."""
+    return np.stack([np.zeros(count, np.int32), 1 + everyone(count)], axis=1)

@@ -1,92 +1,126 @@
-"""From the odds of pairs to scenes, by sparse affinity propagation.
+"""From the odds of pairs to scenes, by average linkage.
 
-Every photo of a scene is linked to its centre directly, so a slow pan cannot chain into one.
+Two groups merge if enough of the pairs between them match. So a slow pan cannot chain into one
+scene, one stray link cannot pull a photo into a scene, and no merge depends on unrelated photos.
 """
 
 from collections.abc import Callable
+from itertools import product
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints
+from exempla.arrays import Floats, Ints, Mask
 from exempla.cluster.graph import everyone, where
-from exempla.cluster.problem import Problem
-from exempla.cluster.propagation import Schedule, bands_of, propagate
-from exempla.cluster.search import improve
-from exempla.cluster.spaces.precomputed import SparseSimilarities
+from exempla.features import capture
 from exempla.matching import Links, Matcher, Pictures
+from exempla.matching.hints import hinted_odds
 from exempla.matching.shortlist import chance, distinct_pairs, pair_codes
 
-_SCHEDULE = Schedule(damping=0.8, max_iter=200, convergence_iter=12, nudge=1e-3, min_iter=25)
 _ODDS_PER_STRICTNESS = 14
-_FAINTEST = 0.03  # A smaller chance is no link.
-_LARGE = 10  # From this size, a scene may fill its photos' shortlists.
-_MOST_ROUNDS = 12
+_ENOUGH = 0.15  # The share of the pairs between two groups that must be sure matches.
+_SAMPLED = 20  # Pairs that stand for all those between two large groups.
+_LARGE = 7  # From this size, a scene may fill its photos' shortlists.
 
 
-def scene_centres(
-    matcher: Matcher,
-    pictures: Pictures,
-    links: Links,
-    hints: Callable[[Ints], Floats],
-    strictness: float,
-) -> Ints:
-    """For each picture, the centre of its scene."""
+def find_scenes(
+    matcher: Matcher, pictures: Pictures, links: Links, strictness: float
+) -> tuple[Ints, Links]:
+    """For each picture the first one of its scene, and all the pairs that were judged."""
+    captures = pictures.table(capture.TimeAndPlace(), capture.RECORD)
     bar = _ODDS_PER_STRICTNESS * (strictness - 0.5)
-    pairs, odds = links.pairs, links.odds + hints(links.pairs) - bar
-    centres = _propagated(len(pictures), pairs, odds)
-    # As in FSAP's refinement, photos are offered the centres of the scenes that touch theirs.
-    for _ in range(_MOST_ROUNDS):
-        sizes = np.bincount(centres, minlength=len(centres))
-        touching = centres[pairs[odds > 2]]
-        if len(large := where(sizes >= _LARGE)) > 1:
-            among = matcher.links(pictures.subset(large))
-            touching = np.concatenate([touching, large[among.pairs[among.odds > bar]]])
-        offers = _offers(centres, sizes, touching)
-        offers = offers[~np.isin(pair_codes(offers), pair_codes(pairs))]
-        if not len(offers):
+
+    def adjusted(pairs: Ints, odds: Floats) -> Floats:
+        return odds + hinted_odds(captures, pairs) - bar
+
+    linkage = Linkage(len(pictures), lambda pairs: adjusted(pairs, matcher.odds(pictures, pairs)))
+    linkage.add(links.pairs, adjusted(*links))
+    linkage.merge()
+    # The parts of a long burst have only themselves for neighbours, so their first photos meet.
+    while len(large := where(np.bincount(linkage.labels) >= _LARGE)) > 1:
+        among = matcher.links(pictures.subset(large))
+        linkage.add(large[among.pairs], adjusted(large[among.pairs], among.odds))
+        if not linkage.merge():
             break
-        offered = matcher.odds(pictures, offers) + hints(offers) - bar
-        pairs, odds = np.concatenate([pairs, offers]), np.concatenate([odds, offered])
-        if not (offered > 0).any():
-            break
-        centres = _improved(_problem(len(pictures), pairs, odds), np.unique(centres))
-    return centres
+    return linkage.labels, linkage.links
 
 
-def _offers(centres: Ints, sizes: Ints, touching: Ints) -> Ints:
-    """Pairs of each photo with the centre of the largest larger scene that touches its own."""
-    rank = np.argsort(np.argsort(sizes, kind="stable"))
-    best = everyone(len(centres))
-    for own, other in (touching.T, touching.T[::-1]):
-        highest = rank[best]
-        np.maximum.at(highest, own, rank[other])
-        best = np.argsort(rank)[highest].astype(np.int32)
-    offered = where(best[centres] != centres)
-    return distinct_pairs(np.stack([offered, best[centres[offered]]], axis=1))[0]
+class Linkage:
+    """Average linkage that asks for the odds of a pair only when a merge depends on it."""
+
+    def __init__(self, size: int, odds_of: Callable[[Ints], Floats]) -> None:
+        self.labels = everyone(size)  # For each picture, the first one of its group.
+        self.links = Links(np.empty((0, 2), np.int32), np.empty(0))
+        self._odds_of, self._codes = odds_of, pair_codes(self.links.pairs)
+        self._members: dict[int, list[int]] = {}
+
+    def add(self, pairs: Ints, odds: Floats) -> None:
+        """The links stay sorted by their codes, and one that is known keeps its odds."""
+        codes, firsts = np.unique(pair_codes(pairs), return_index=True)
+        is_new = ~self._are_known(codes)
+        places, new = np.searchsorted(self._codes, codes[is_new]), firsts[is_new]
+        self._codes = np.insert(self._codes, places, codes[is_new])
+        self.links = Links(
+            np.insert(self.links.pairs, places, pairs[new], axis=0),
+            np.insert(self.links.odds, places, odds[new]),
+        )
+
+    def merge(self) -> bool:
+        """Merge groups for as long as any can be, and say whether any were."""
+        before, refused = self.labels, np.empty((0, 2), np.int32)
+        while len(proposed := self._proposals(refused)):
+            samples = [self._sample(*groups) for groups in proposed.tolist()]
+            starts = np.cumsum([0, *map(len, samples[:-1])])
+            support = _support(self._odds(np.concatenate(samples)))
+            accepted = np.add.reduceat(support, starts) > 0
+            # A group that grows is judged anew.
+            refused = refused[~np.isin(refused, proposed[accepted]).any(axis=1)]
+            refused = np.concatenate([refused, proposed[~accepted]])
+            renamed = everyone(len(self.labels))
+            for first, second in proposed[accepted].tolist():
+                self._members[first] = sorted(self._of(first) + self._of(second))
+                self._members.pop(second, None)
+                renamed[second] = first
+            self.labels = renamed[self.labels]
+        return not np.array_equal(before, self.labels)
+
+    def _proposals(self, refused: Ints) -> Ints:
+        """(n, 2): the groups that are each other's best partner, by the links known so far."""
+        ends, odds = self.labels[self.links.pairs], self.links.odds
+        is_across, is_open = ends[:, 0] != ends[:, 1], np.zeros(len(self.labels), bool)
+        is_open[ends[is_across & (odds > 0)]] = True
+        is_across &= is_open[ends].all(axis=1)
+        groups, rows = distinct_pairs(ends[is_across])
+        means = np.bincount(rows, _support(odds[is_across])) / np.bincount(rows)
+        is_hopeful = (means > 0) & ~np.isin(pair_codes(groups), pair_codes(refused))
+        groups = groups[is_hopeful][np.argsort(-means[is_hopeful], kind="stable")]
+        best = np.full(len(self.labels), len(groups))
+        np.minimum.at(best, groups, everyone(len(groups))[:, None])
+        return np.asarray(groups[(best[groups] == everyone(len(groups))[:, None]).all(axis=1)])
+
+    def _of(self, group: int) -> list[int]:
+        return self._members.get(group, [group])
+
+    def _sample(self, first: int, second: int) -> Ints:
+        """Pairs between two groups. Pictures are in the order of their digests, so at random."""
+        ours, theirs = self._of(first), self._of(second)
+        if len(ours) * len(theirs) <= _SAMPLED:
+            return np.array(list(product(ours, theirs)), np.int32)
+        steps = np.arange(_SAMPLED)
+        # After each cycle one side slips a place, so that no pair comes twice.
+        slipped = steps + steps // np.lcm(len(ours), len(theirs))
+        ends = np.take(ours, steps, mode="wrap"), np.take(theirs, slipped, mode="wrap")
+        return np.stack(ends, axis=1).astype(np.int32)
+
+    def _odds(self, pairs: Ints) -> Floats:
+        codes = pair_codes(pairs)
+        if len(new := pairs[~self._are_known(codes)]):
+            self.add(new, self._odds_of(new))
+        return self.links.odds[np.searchsorted(self._codes, codes)]
+
+    def _are_known(self, codes: Ints) -> Mask:
+        return np.searchsorted(self._codes, codes, "right") > np.searchsorted(self._codes, codes)
 
 
-def _problem(size: int, pairs: Ints, odds: Floats) -> Problem:
-    """Similarity is the chance of one scene, and the preference is an even chance."""
-    from scipy.sparse import csr_array
-
-    chances = chance(odds)
-    pairs, chances = pairs[chances > _FAINTEST], chances[chances > _FAINTEST]
-    ends = np.concatenate([pairs, pairs[:, ::-1]]).T
-    matrix = csr_array((np.tile(chances, 2), tuple(ends)), (size, size))
-    return Problem.of(SparseSimilarities(matrix), preference=0.5)
-
-
-def _propagated(size: int, pairs: Ints, odds: Floats) -> Ints:
-    if not (odds > 0).any():
-        return everyone(size)
-    problem = _problem(size, pairs, odds)
-    assert isinstance(problem.space, SparseSimilarities)
-    graph = problem.space.graph
-    outcome = propagate(bands_of(graph), problem.weights, -problem.prices, _SCHEDULE)
-    return _improved(problem, np.unique(graph.cover(outcome.is_exemplar)))
-
-
-def _improved(problem: Problem, exemplars: Ints) -> Ints:
-    """Sure links tie, which propagation alone leaves unsettled."""
-    found = improve(problem, exemplars, None, np.random.default_rng(0))
-    return found.exemplars[found.labels]
+def _support(odds: Floats) -> Floats:
+    """From -`_ENOUGH` for strangers, through 0 at even odds, to 1 - `_ENOUGH` for a sure match."""
+    return chance(odds + np.log(_ENOUGH / (1 - _ENOUGH))) - _ENOUGH

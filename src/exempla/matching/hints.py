@@ -1,4 +1,8 @@
-"""What capture time and place add to the odds of one scene: too little to overrule the pixels."""
+"""What the places of capture say about one scene.
+
+They only ever count against it. Many different pictures share a place or a minute, and a stuck
+clock or a scanner gives one time to all.
+"""
 
 from typing import Any
 
@@ -10,12 +14,9 @@ _KILOMETRES_PER_DEGREE = 111.2
 
 
 def hinted_odds(captures: Any, pairs: Ints) -> Floats:
-    """Another day says nothing, since people go back. Nor does a missing tag."""
-    first, second = captures[pairs[:, 0]], captures[pairs[:, 1]]
-    seconds = np.abs((first["taken"] - second["taken"]) / np.timedelta64(1, "s"))
-    north, east = (first["place"] - second["place"]).T
-    east = ((east + 180) % 360 - 180) * np.cos(np.radians(first["place"][:, 0]))
+    """For each pair, from 0 within a kilometre, or with a missing tag, to -4 beyond twenty."""
+    first, second = captures["place"][pairs[:, 0]], captures["place"][pairs[:, 1]]
+    north, east = (first - second).T
+    east = ((east + 180) % 360 - 180) * np.cos(np.radians(first[:, 0]))
     kilometres = _KILOMETRES_PER_DEGREE * np.hypot(north, east)
-    soon = np.interp(np.log1p(seconds), np.log1p([15, 300]), [1, 0])
-    near = np.interp(np.log1p(kilometres), np.log1p([0.05, 1, 20]), [0.3, 0, -4])
-    return np.asarray(np.nan_to_num(soon) + np.nan_to_num(near))
+    return np.asarray(np.nan_to_num(np.interp(np.log1p(kilometres), np.log1p([1, 20]), [0, -4])))

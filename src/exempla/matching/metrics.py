@@ -66,6 +66,23 @@ def bcubed_f1(labels: Ints, truth: Ints) -> float:
     return float(2 * precision * recall / (precision + recall))
 
 
+def lost_and_extra(picks: Ints, truth: Ints) -> tuple[int, int]:
+    """The true scenes with no pick, and the picks beyond one for each scene that has any."""
+    shown = len(np.unique(truth[picks]))
+    return len(np.unique(truth)) - shown, len(picks) - shown
+
+
+def cut_down(truth: Ints) -> dict[str, Ints]:
+    """The photos of three libraries, since in a real one most photos have no partner.
+
+    "lone" has only the first photo of each scene, and "half" does that to every second scene.
+    """
+    is_first = np.zeros(len(truth), bool)
+    is_first[np.unique(truth, return_index=True)[1]] = True
+    kept = {"lone": is_first, "half": is_first | (truth % 2 == 1), "whole": is_first | True}
+    return {name: np.flatnonzero(mask) for name, mask in kept.items()}
+
+
 def _queries(dissimilarities: Floats, truth: Ints) -> Iterator[tuple[Floats, Floats]]:
     """For each photo, its sorted dissimilarities to all others, and to those of its scene."""
     for photo, row in enumerate(dissimilarities):

@@ -52,7 +52,7 @@ class _SignatureMatcher(ABC):
 
     def ranking(self, query: Pictures, pictures: Pictures, top: int) -> Ranking:
         both = query.joined(pictures)
-        both.derive(self.derived, everyone(len(both)))
+        both.derive([self.derived], everyone(len(both)))
         wanted, found = self._load(both.values(self.derived, everyone(1))[0]), []
         for part in _parts(len(pictures)):
             loaded = list(map(self._load, pictures.values(self.derived, part)))
@@ -74,11 +74,11 @@ class _SignatureMatcher(ABC):
 
     def distances(self, pictures: Pictures, pairs: Ints) -> Floats:
         key = f"pairs-1-{self.name}{self.settings}-{self.derived.key}"
-        return pictures.between(key, pairs, self.derived, self._load, self._distance)[:, 0]
+        return pictures.between(key, pairs, [self.derived], self._load, self._distance)[:, 0]
 
     def sketches(self, pictures: Pictures) -> Floats:
         """Unit vectors whose products follow the mean likeness of two photos' descriptors."""
-        pictures.derive(self.derived, everyone(len(pictures)))
+        pictures.derive([self.derived], everyone(len(pictures)))
         sketches = np.empty((len(pictures), _SKETCH_WIDTH), np.float32)
         for part in _parts(len(pictures)):
             sketches[part] = list(map(_sketch, pictures.values(self.derived, part)))
@@ -106,7 +106,7 @@ class _SignatureMatcher(ABC):
         own = pictures.between(
             f"negative-1-{self.name}{self.settings}-{self.derived.key}",
             np.stack([involved, involved], axis=1),
-            self.derived,
+            [self.derived],
             bytes,
             lambda value, _: self._distance(self._load(value), self._load(value, negative=True)),
         )[:, 0]

@@ -10,7 +10,7 @@ from exempla.cluster.neighbours import neighbours_among
 from exempla.cluster.spaces import space_of
 
 # Exact neighbours stay the same when photos are added, so that no old pair is checked anew.
-MOST_EXACT = 25_000
+_MOST_EXACT = 25_000
 
 
 class Shortlist(NamedTuple):
@@ -18,11 +18,11 @@ class Shortlist(NamedTuple):
     nearest: Ints  # For each picture, rows of `pairs`, padded with -1.
 
 
-def shortlist(vectors: Floats, count: int) -> Shortlist:
+def shortlist(vectors: Floats, count: int, most_exact: int = _MOST_EXACT) -> Shortlist:
     size = len(vectors)
     points, width = everyone(size), min(count + 1, size)
     others, _ = neighbours_among(
-        space_of(vectors), points, width, np.random.default_rng(0), exact=size <= MOST_EXACT
+        space_of(vectors), points, width, np.random.default_rng(0), exact=size <= most_exact
     )
     is_pair = (others >= 0) & (others != points[:, None])
     ends = np.stack([np.nonzero(is_pair)[0], others[is_pair]], axis=1)

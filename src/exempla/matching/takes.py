@@ -7,7 +7,7 @@ from exempla.cluster.graph import everyone, graph_of, where
 from exempla.features.dinov2 import Dinov2
 from exempla.jit import summing_kernel
 from exempla.matching import Pictures
-from exempla.matching.auto import looks
+from exempla.matching.patches import looks
 from exempla.matching.shortlist import cosines, shortlist
 
 _NEIGHBOURS = 6

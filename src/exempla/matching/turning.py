@@ -1,50 +1,58 @@
-"""Find the photos that may lie on their side, which DINOv2 would not match with their scene."""
+"""Compare photos that lie on their side as if they were upright. DINOv2 needs that."""
 
 import numpy as np
 
 from exempla.arrays import Floats, Ints
 from exempla.cluster.graph import everyone, where
-from exempla.cluster.neighbours import neighbours_among
-from exempla.cluster.spaces import space_of
-from exempla.features.dinov2 import Dinov2, Patches, SideGlances
+from exempla.features import probes
+from exempla.features.dinov2 import TRENDS_RECORD, Dinov2, Patches, Trends
 from exempla.matching import Pictures
-from exempla.matching.shortlist import MOST_EXACT, cosines, shortlist
+from exempla.matching.alignment import TURN_MAPS
+from exempla.matching.patches import Overlap, overlaps
 
-_AT_HOME = 0.85  # A photo with a neighbour this near needs no turn.
-_LEAST = 0.5
-_GLANCE_LOSS = 0.05  # What a glance's cosine may fall short of a full look's.
-
-
-def with_turned(pictures: Pictures) -> tuple[Pictures, Ints]:
-    """The pictures, then turned ones that may have nearer neighbours, and whose each is."""
-    owners = everyone(len(pictures))
-    if len(pictures) < 2:
-        return pictures, owners
-    vectors = pictures.table(Dinov2())
-    pairs, nearest = shortlist(vectors, 1)
-    own = np.where(nearest >= 0, cosines(vectors, pairs)[nearest], -1).max(axis=1)
-    if not len(lonely := where(own < _AT_HOME)):
-        return pictures, owners
-    pictures.derive(SideGlances(), lonely)
-    glances = pictures.subset(lonely).table(SideGlances()).reshape(2 * len(lonely), -1)
-    glanced = _best_cosines(glances, np.repeat(lonely, 2), vectors).reshape(-1, 2)
-    is_promising = glanced.max(axis=1) + _GLANCE_LOSS > own[lonely].clip(_LEAST)
-    if not len(tried := lonely[is_promising]):
-        return pictures, owners
-    turned = pictures.turned(tried, SideGlances.TURNS[glanced[is_promising].argmax(axis=1)])
-    for extractor in (Dinov2(), Patches()):
-        turned.derive(extractor, everyone(len(tried)))
-    return pictures.joined(turned), np.concatenate([owners, tried])
+_WORTH_TURNING = 0.2  # The chance that a turn is right.
 
 
-def _best_cosines(probes: Floats, owners: Ints, vectors: Floats) -> Floats:
-    """For each probe, with the nearest of `vectors` that is not its owner's."""
-    space, size = space_of(np.concatenate([vectors, probes])), len(vectors)
-    rows, rng = size + everyone(len(probes)), np.random.default_rng(0)
-    if size <= MOST_EXACT:
-        nearest, distances = space.nearest(rows, everyone(size), 2)
-    else:
-        nearest, distances = neighbours_among(space, everyone(space.size), 12, rng)
-        nearest, distances = nearest[size:], distances[size:]
-    is_other = (nearest >= 0) & (nearest < size) & (nearest != owners[:, None])
-    return np.asarray(np.where(is_other, 1 - np.square(distances) / 2, -1).max(axis=1))
+def turn_chances(pictures: Pictures) -> Floats:
+    """(n_pictures, 4): the chance that so many quarter turns make each picture upright."""
+    return probes.turn_chances(pictures.table(Dinov2()), pictures.table(Trends(), TRENDS_RECORD))
+
+
+class Views:
+    """Each picture as it lies, and then turned if it may need that.
+
+    Whether it is turned depends on the picture alone, and not on what else is in the collection.
+    """
+
+    def __init__(self, pictures: Pictures) -> None:
+        chances = turn_chances(pictures)[:, 1:]
+        turned = where(chances.max(axis=1) > _WORTH_TURNING)
+        turns = 1 + chances[turned].argmax(axis=1)
+        self.as_they_lie = self.pictures = pictures
+        self.owners = np.concatenate([everyone(len(pictures)), turned])
+        self._turns = np.concatenate([np.zeros(len(pictures), int), turns])
+        self._turned_view = np.full(len(pictures), -1)
+        self._turned_view[turned] = len(pictures) + everyone(len(turned))
+        if len(turned):
+            more = pictures.turned(turned, probes.TURNS[turns])
+            more.derive([Dinov2(), Patches()], everyone(len(more)))
+            self.pictures = pictures.joined(more)
+
+    def best_overlaps(self, pairs: Ints) -> tuple[Ints, Overlap]:
+        """For each pair of pictures, the two views that look most alike, and their overlap.
+
+        Its maps are between the frames of the pictures as they lie.
+        """
+        choices = np.stack([pairs, self._turned_view[pairs]], axis=2)
+        tried = np.stack([choices[:, 0].repeat(2, axis=1), np.tile(choices[:, 1], 2)], axis=2)
+        exists = (tried >= 0).all(axis=2)  # (n_pairs, 4)
+        found = overlaps(self.pictures, tried[exists])
+        likeness = np.full(exists.shape, -np.inf)
+        likeness[exists] = found.likeness
+        best = everyone(len(pairs)), likeness.argmax(axis=1)
+        rows = (exists.cumsum().reshape(exists.shape) - 1)[best]
+        overlap = Overlap(*(values[rows] for values in found))
+        there, back = self._turns[tried[best]].T
+        return tried[best], overlap._replace(
+            maps=TURN_MAPS[-back] @ overlap.maps @ TURN_MAPS[there]
+        )

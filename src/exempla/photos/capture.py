@@ -13,6 +13,7 @@ _TAG, _GPS = ExifTags.Base, ExifTags.GPS
 class Capture(NamedTuple):
     taken: datetime | None = None  # By the camera's clock, with no time zone.
     place: tuple[float, float] | None = None  # Degrees north and east.
+    exposed: datetime | None = None  # From the camera's own tags alone, to a part of a second.
 
 
 def capture_in(image: Image.Image) -> Capture:
@@ -28,7 +29,10 @@ def capture_of(tags: Image.Exif) -> Capture:
         _date_of(details.get(tag))
         for tag in (_TAG.DateTimeOriginal, _TAG.DateTimeDigitized, _TAG.DateTime)
     )
-    return Capture(next(filter(None, dates), None), _place_of(tags))
+    exposed = _date_of(details.get(_TAG.DateTimeOriginal))
+    if exposed and (digits := re.search("[0-9]+", str(details.get(_TAG.SubsecTimeOriginal)))):
+        exposed = exposed.replace(microsecond=int(digits[0][:6].ljust(6, "0")))
+    return Capture(next(filter(None, dates), None), _place_of(tags), exposed)
 
 
 def _date_of(text: object) -> datetime | None:

@@ -17,6 +17,7 @@ from PIL import ExifTags, Image
 from exempla.photos import formats, remote
 from exempla.photos.capture import Capture, capture_in, capture_of
 from exempla.photos.colour import VideoColour
+from exempla.photos.encoding import Extra
 from exempla.photos.files import UnreadableError, reason_for
 from exempla.photos.picture import LARGER, Picture, orientation_of, picture_of, size_within
 from exempla.photos.pixel_limit import check_size, in_place_of_pillows
@@ -36,7 +37,7 @@ _READERS = {
 }
 _ORIENTATION_OF_FLIP = {3: 3, 5: 8, 6: 6}
 _HUGE = 26_000_000
-_one_huge_at_a_time = threading.Lock()
+_one_huge_at_a_time = threading.RLock()
 
 
 class OwnOutputError(UnreadableError):
@@ -47,7 +48,9 @@ def decode(file: BinaryIO, name: str, pixels: int) -> Picture:
     """The first or primary frame at about `pixels`. The content decides the format."""
     with _recognised(file, name) as (kind, head):
         if kind == "RAW":
-            picture = replace(_decode_raw(file, pixels), capture=_raw_capture(file))
+            picture = _decode_raw(file, pixels)
+            encoding = picture.encoding._replace(steps=(), extras=Extra.SENSOR_DATA)
+            picture = replace(picture, capture=_raw_capture(file), encoding=encoding)
         else:
             image = _open(file, kind)
             try:
@@ -100,7 +103,8 @@ def _open(file: BinaryIO, kind: str) -> Image.Image:
     return image
 
 
-def _turn_for(pixels: int) -> AbstractContextManager[object]:
+def turn_for(pixels: int) -> AbstractContextManager[object]:
+    """Work on a huge picture takes turns, to bound memory."""
     return _one_huge_at_a_time if pixels > _HUGE else nullcontext()
 
 
@@ -114,7 +118,7 @@ def _reduced(
     draft = image.draft(None, size_within(size, LARGER * pixels))
     # A progressive JPEG holds all its coefficients, whatever it is reduced to.
     width, height = size if image.info.get("progressive") else image.size
-    with _turn_for(width * height):
+    with turn_for(width * height):
         try:
             return picture_of(
                 image,
@@ -177,7 +181,7 @@ def _decode_raw(file: BinaryIO, pixels: int) -> Picture:
             if preview.width * preview.height >= pixels:
                 orientation = _ORIENTATION_OF_FLIP.get(flip) or orientation_of(preview)
                 return replace(_reduced(preview, pixels, orientation=orientation), size=size)
-        with _turn_for(width * height):
+        with turn_for(width * height):
             developed = raw.postprocess(half_size=width * height > 4 * pixels, use_camera_wb=True)
     return replace(picture_of(Image.fromarray(developed), pixels), size=size)
 
@@ -194,4 +198,4 @@ def _raw_capture(file: BinaryIO) -> Capture:
     file.seek(0)
     with rawpy.imread(file) as raw:
         taken = raw.other.timestamp
-    return Capture(taken if taken.year > 1970 else None)
+    return Capture(taken, exposed=taken) if taken.year > 1970 else Capture()

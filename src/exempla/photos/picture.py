@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from PIL import ExifTags, Image
 
 from exempla.photos.capture import Capture, capture_in
 from exempla.photos.colour import VideoColour, in_srgb, resizable
+from exempla.photos.encoding import Encoding, encoding_of
 from exempla.photos.files import UnreadableError
 
 LARGER = 3
@@ -31,10 +33,17 @@ class Picture:
     # With some LARGER times the pixels if the photo has them, for judging sharpness. As stored.
     larger: Image.Image
     capture: Capture
+    encoding: Encoding
     truncated: bool = False
     file_length: int = 0
     # For extractors that share one computation.
     shared: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def grey(self) -> Image.Image:
+        """The levels of `larger` with no colour profile applied, upright."""
+        plain = self.larger if self.larger.mode == "L" else in_srgb(self.larger, None, None)
+        return upright(plain.convert("L"), self.encoding.orientation)
 
 
 def size_within(size: tuple[int, int], pixels: float) -> tuple[int, int]:
@@ -49,6 +58,15 @@ def orientation_of(image: Image.Image) -> int:
         return int(image.getexif().get(ExifTags.Base.Orientation, 1))
     except Exception:  # Pillow raises many kinds on damaged metadata, and the pixels are sound.
         return 1
+
+
+def upright(image: Image.Image, orientation: int) -> Image.Image:
+    return image.transpose(_UPRIGHT[orientation]) if orientation in _UPRIGHT else image
+
+
+def as_stored(image: Image.Image, orientation: int) -> Image.Image:
+    """The reverse of `upright`. All but the two quarter turns undo themselves."""
+    return upright(image, {6: 8, 8: 6}.get(orientation, orientation))
 
 
 def picture_of(
@@ -74,11 +92,10 @@ def picture_of(
     small = larger.resize(
         size_within(image.size, pixels), Image.Resampling.BICUBIC, (left, top, right, bottom)
     )
-    small = in_srgb(small, image.info.get("icc_profile"), video)
-    if orientation in _UPRIGHT:
-        small = small.transpose(_UPRIGHT[orientation])
+    small = upright(in_srgb(small, image.info.get("icc_profile"), video), orientation)
     small.info = {}
-    return Picture(small, (size[1], size[0]) if 5 <= orientation <= 8 else size, larger, capture)
+    size = (size[1], size[0]) if 5 <= orientation <= 8 else size
+    return Picture(small, size, larger, capture, encoding_of(image, larger, orientation))
 
 
 def image_of(array: ArrayLike) -> Image.Image:

@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from exempla.photos.files import Skipped
+from exempla.tasks.duplicates import CopyGroup, Duplicates
 from exempla.tasks.grouping import Grouping
 from exempla.tasks.results import Group, Stats
 from exempla.tasks.search import Matches
@@ -24,13 +25,23 @@ def result_document(result: Grouping) -> dict[str, Any]:
             for match in result.matches
         ]
         own = {"query": str(result.query), "matches": matches}
+    elif isinstance(result, Duplicates):
+        own = {"groups": list(map(_copy_group, result.groups)), "bytes": result.bytes}
     else:
         own = {"groups": list(map(_group, result.groups)), "picks": list(map(str, result.picks))}
     return document(result.skipped, stats, **own, notes=list(result.notes))
 
 
+def _copy_group(group: CopyGroup) -> dict[str, Any]:
+    copies = [
+        {"path": str(copy), "kind": group.duplication(copy), "bytes": group.bytes[copy]}
+        for copy in group.copies
+    ]
+    return {"original": str(group.original), "copies": copies}
+
+
 def _group(group: Group) -> dict[str, Any]:
-    why = {"reason": group.reason} if group.reason else {}
+    why = {"reason": group.reason, "related": list(map(str, group.related))} if group.reason else {}
     return {
         "exemplar": str(group.exemplar),
         "members": list(map(str, group.members)),

@@ -10,7 +10,7 @@ from PIL import Image
 from exempla.features.thumbnail import jpeg_of
 from exempla.progress import Progress, unwatched
 from exempla.report.output import write_output
-from exempla.report.page import CARD_PICTURES, Card, card_of, data_url, render
+from exempla.report.page import CARD_PICTURES, Card, cards_of, data_url, render, tiled
 from exempla.tasks.grouping import Grouping
 from exempla.tasks.results import Photo
 from exempla.tasks.search import Matches
@@ -49,16 +49,16 @@ def _cards(
     progress: Progress = unwatched,
 ) -> list[Card]:
     """As many photos as fit: every exemplar, then every group's nearest, and so on."""
-    chosen = result.groups[:groups]
-    ranks = zip_longest(*(group.members[:depth] for group in chosen))
+    chosen = [list(tiled(result, group)) for group in result.groups[:groups]]
+    ranks = zip_longest(*(photos[:depth] for photos in chosen))
     queue = list(
         islice(
-            filter(None, chain.from_iterable(ranks)),
+            dict.fromkeys(filter(None, chain.from_iterable(ranks))),
             int(budget / (_SMALLEST * _BYTES_PER_PIXEL) * 2),
         )
     )
     # Exemplars may take a third of the budget. The rest share what remains.
-    exemplars = {group.exemplar for group in chosen}
+    exemplars = {photos[0] for photos in chosen}
     urls: dict[Photo, str] = {}
     while len(urls) < len(queue) and budget > 0:
         done, waiting = len(urls), len(chosen) - len(urls)
@@ -70,17 +70,12 @@ def _cards(
             if budget > 0:
                 urls[photo] = url
         progress("Packing pictures", len(urls), len(queue))
-    return [
-        card_of(
-            result,
-            group,
-            [photo for photo in group.members if photo in urls],
-            urls.__getitem__,
-            lambda photo: "",
-        )
-        for group in chosen
-        if group.exemplar in urls
-    ]
+    shown = {
+        at: [photo for photo in photos if photo in urls]
+        for at, photos in enumerate(chosen)
+        if photos[0] in urls
+    }
+    return cards_of(result, shown, urls.__getitem__, lambda photo: "", private=True)
 
 
 def _urls(result: Grouping, photos: list[Photo], pixels: int) -> list[str]:

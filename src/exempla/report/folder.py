@@ -11,7 +11,7 @@ from exempla.photos.formats import OUTPUT_MARKER, suffix_of
 from exempla.photos.remote import is_url
 from exempla.progress import Progress, unwatched
 from exempla.report.output import check_replaceable, write_output, writing
-from exempla.report.page import card_of, render
+from exempla.report.page import cards_of, render, tiled
 from exempla.tasks.grouping import Grouping
 from exempla.tasks.results import Photo
 
@@ -41,8 +41,9 @@ def write_folder(result: Grouping, folder: Path, progress: Progress = unwatched)
     """Write or update the report, and return its page."""
     check_folder(folder)
     limit = None if result.thumbnails.are_indexed else _DECODED_PER_GROUP
+    shown = {at: list(tiled(result, group)) for at, group in enumerate(result.groups)}
     digests = result.thumbnails.digests(
-        [photo for group in result.groups for photo in group.members[:limit]], progress
+        [photo for photos in shown.values() for photo in photos[:limit]], progress
     )
     files = {_file_name(digest): digest for digest in digests.values()}
 
@@ -62,9 +63,7 @@ def write_folder(result: Grouping, folder: Path, progress: Progress = unwatched)
             partial.write_bytes(jpeg)
             partial.replace(thumbnails / name)
             progress("Writing the report", done, len(missing))
-        cards = [
-            card_of(result, group, group.members, thumbnail, _original) for group in result.groups
-        ]
+        cards = cards_of(result, shown, thumbnail, _original, private=False)
         page = write_output(
             folder / _PAGE, render("report.html", result, cards, private=False).encode()
         )

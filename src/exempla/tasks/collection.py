@@ -1,17 +1,19 @@
 """From a caller's sources to photos with features, which every task starts from."""
 
-import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
 import numpy as np
 
 from exempla.arrays import Floats, Ints
+from exempla.cluster.graph import where
 from exempla.errors import ExemplaError
 from exempla.features import Extractor, capture, likeness, quality
-from exempla.features.dinov2 import Dinov2, Patches
+from exempla.features.dinov2 import Dinov2, Patches, Trends
+from exempla.features.provenance import Provenance
+from exempla.features.subject import Subject
 from exempla.features.thumbnail import Thumbnail
 from exempla.index.captures import captures_of
 from exempla.index.filling import Filled, fill
@@ -19,7 +21,7 @@ from exempla.index.shelf import Shelf
 from exempla.index.store import open_store
 from exempla.photos.files import PhotoFile, Skipped, UnreadableError, reason_for
 from exempla.progress import Progress
-from exempla.tasks.inputs import InMemory, Input, Sources, inputs_of, picture_from_memory
+from exempla.tasks.inputs import InMemory, Input, Sources, digest_of, inputs_of, picture_from_memory
 from exempla.tasks.results import Photo, Stats
 from exempla.tasks.scope import Scope
 from exempla.tasks.thumbnails import Thumbnails
@@ -64,21 +66,36 @@ class Collection:
         return {digest: at for at, digest in reversed(list(enumerate(self.shelf.digests)))}
 
     @cached_property
+    def first_identical(self) -> Ints:
+        """For each photo, the first with the same content. Those are next to each other."""
+        digests = self.shelf.digests
+        is_new = np.array([True, *map(bytes.__ne__, digests[1:], digests)])
+        return where(is_new)[np.cumsum(is_new) - 1]
+
+    @property
+    def has_patches(self) -> bool:
+        """Whether the photos have DINOv2's features, by which takes are told and aligned."""
+        return isinstance(self.embedder, Dinov2)
+
+    @cached_property
     def thumbnails(self) -> Thumbnails:
         return Thumbnails(self.inputs, are_indexed=self.given_vectors is None)
 
     @cached_property
     def original_of(self) -> Ints:
         """For each photo, the best of those that show the same picture."""
-        from exempla.tasks.originals import first_of_equals, originals
+        from exempla.tasks.originals import find_originals, first_of_equals
 
         if self.given_vectors is not None:
             return first_of_equals(self.given_vectors)
         self.scope.progress("Looking for copies")
-        files = [self.inputs[photo.index] for photo in self.photos]
-        found, decoded = originals(self.shelf, files)
-        self.decoded += decoded
-        return found
+        inputs = [self.inputs[photo.index] for photo in self.photos]
+        return find_originals(self.shelf, inputs, self.first_identical)
+
+    def subset(self, photos: Ints) -> "Collection":
+        """Of photos with features of their own. The positions must rise."""
+        chosen = [self.photos[at] for at in photos.tolist()]
+        return replace(self, photos=chosen, shelf=self.shelf.subset(photos))
 
     def dates_of(self, photos: Sequence[Photo]) -> list[datetime | None]:
         if self.given_vectors is None:
@@ -109,7 +126,7 @@ def collect(sources: Sources, embedder: Extractor | None, scope: Scope) -> Colle
         )
         undated += scope.is_dated and not taken
         if scope.includes(taken):
-            digests[index] = hashlib.sha256(b"".join(outcome.values())).digest()
+            digests[index] = digest_of(images[index], b"".join(outcome.values()))
             held[digests[index]] = outcome
     skipped = sorted({*skipped, *filled.skipped})
     if not digests:
@@ -133,9 +150,10 @@ def collect(sources: Sources, embedder: Extractor | None, scope: Scope) -> Colle
 
 def extractors_for(embedder: Extractor | None) -> list[Extractor]:
     """All that a task may need of a photo, so that one decode serves every later run."""
-    always = [likeness.Likeness(), quality.Quality(), capture.TimeAndPlace(), Thumbnail()]
+    always = [likeness.Likeness(), quality.Quality(), capture.TimeAndPlace(), Provenance()]
+    always.append(Thumbnail())
     if isinstance(embedder, Dinov2):
-        return [embedder, Patches(), *always]
+        return [embedder, Patches(), Trends(), Subject(), *always]
     return [embedder, *always] if embedder else always
 
 

@@ -4,29 +4,43 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from exempla.arrays import Ints
+from exempla.cluster.graph import grouped
 from exempla.errors import UsageError
 from exempla.matching import Matcher, matcher_named, metrics
 from exempla.photos import remote
 from exempla.photos.files import Skipped
 from exempla.photos.finding import find_photos
-from exempla.tasks.collection import collect
+from exempla.tasks.collection import Collection, collect
 from exempla.tasks.results import Stats
 from exempla.tasks.scenes import SceneFinder, check_strictness
 from exempla.tasks.scope import Scope
+from exempla.tasks.shots import Judge
 
 MOST_PHOTOS = 10_000  # The metrics rank all pairs.
+
+
+class Mistakes(NamedTuple):
+    """As shares of the true scenes."""
+
+    lost: float  # The scenes of which no photo is a pick.
+    extra: float  # The picks beyond one for each scene that has any.
 
 
 @dataclass(frozen=True)
 class MatcherScore:
     matcher: str
+    lost: float
+    extra: float
     anar: float  # Lower is better.
     map: float
     bcubed_f1: float
     curve: metrics.Curve
+    libraries: dict[str, Mistakes]  # For each of `metrics.cut_down`.
 
 
 @dataclass(frozen=True)
@@ -57,13 +71,38 @@ def evaluate_scenes(
     scenes, truth = np.unique(names, return_inverse=True)
     if len(scenes) == len(truth):
         raise UsageError(f"No scene in {folder} has two photos that can be read.")
-    scores = []
-    for matcher in chosen:
-        matrix = matcher.dissimilarities(collection.shelf)
-        f1 = metrics.bcubed_f1(SceneFinder(collection, matcher).labels(strictness), truth)
-        ranks, curve = metrics.anar_and_map(matrix, truth), metrics.precision_recall(matrix, truth)
-        scores.append(MatcherScore(matcher.name, *ranks, f1, curve))
-    return SceneEvaluation(tuple(scores), len(scenes), collection.skipped, collection.stats)
+    scores = tuple(score(matcher, collection, truth, strictness) for matcher in chosen)
+    return SceneEvaluation(scores, len(scenes), collection.skipped, collection.stats)
+
+
+def score(matcher: Matcher, collection: Collection, truth: Ints, strictness: float) -> MatcherScore:
+    """`truth` numbers each photo's scene from 0."""
+    by_path = np.argsort([str(photo) for photo in collection.photos], kind="stable")
+    libraries, scenes = {}, int(truth.max()) + 1
+    for name, kept in metrics.cut_down(truth[by_path]).items():
+        kept = np.sort(by_path[kept])
+        labels, picks = scenes_and_picks(matcher, collection.subset(kept), strictness)
+        lost, extra = metrics.lost_and_extra(picks, truth[kept])
+        libraries[name] = Mistakes(lost / scenes, extra / scenes)
+    matrix, whole = matcher.dissimilarities(collection.shelf), libraries["whole"]
+    return MatcherScore(
+        matcher.name,
+        *whole,
+        *metrics.anar_and_map(matrix, truth),
+        metrics.bcubed_f1(labels, truth),  # The whole library came last.
+        metrics.precision_recall(matrix, truth),
+        libraries,
+    )
+
+
+def scenes_and_picks(
+    matcher: Matcher, collection: Collection, strictness: float
+) -> tuple[Ints, Ints]:
+    """Each photo's scene and each scene's best shot, with none of the user's decisions."""
+    labels = SceneFinder(collection, matcher).found(strictness).labels
+    offsets, order = grouped(labels, len(labels))
+    scenes = [photos for photos in np.split(order, offsets[1:-1]) if len(photos)]
+    return labels, np.array([photos[0] for photos, _ in Judge(collection).ranked(scenes)])
 
 
 def _scene_of(path: str, top: str) -> str:

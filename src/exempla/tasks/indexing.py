@@ -44,6 +44,6 @@ def index_photos(
         raise no_photos(skipped, scope, undated)
     if matcher:
         shelf = Shelf(list(filled.digests.values()), {}, scope.workers, scope.progress)
-        shelf.derive(matcher.derived, np.arange(len(shelf)))
+        shelf.derive([matcher.derived], np.arange(len(shelf)))
     stats = Stats(len(filled.digests), filled.decoded, undated=undated)
     return Indexing(tuple(skipped), stats, tuple(undated_note(undated)))

@@ -1,5 +1,6 @@
 """Sort out what a caller passed as photos: folders, paths, PIL images or arrays."""
 
+import hashlib
 import io
 import os
 from collections.abc import Iterable, Sequence
@@ -55,6 +56,13 @@ def picture_from_memory(image: InMemory, pixels: int) -> Picture:
         return picture_of(image if isinstance(image, Image.Image) else image_of(image), pixels)
     except (OSError, ValueError, ZeroDivisionError) as error:  # Pillow loads a file only now.
         raise UnreadableError(reason_for(error)) from error
+
+
+def digest_of(image: InMemory, features: bytes) -> bytes:
+    """Features alone could miss a small change, and pixels alone a palette or a tag."""
+    if isinstance(image, io.BytesIO):
+        return hashlib.sha256(features + image.getvalue()).digest()
+    return hashlib.sha256(features + image.tobytes()).digest()
 
 
 def _items(sources: Sources) -> list[str | InMemory]:

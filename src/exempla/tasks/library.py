@@ -32,7 +32,7 @@ class Library:
         self.summarizer = Summarizer(collection)
         self.finder = SceneFinder(collection, matcher)
         self._level = lru_cache(maxsize=32)(self._new_level)
-        self._labels = lru_cache(maxsize=16)(self.finder.labels)
+        self._found = lru_cache(maxsize=16)(self.finder.found)
         self._arrangement = lru_cache(maxsize=4)(self._new_arrangement)
 
     def position(self, digest: bytes) -> int:
@@ -48,7 +48,7 @@ class Library:
         return self._arrangement(round(strictness, 2), read_decisions())
 
     def _new_arrangement(self, strictness: float, decisions: Decisions) -> Arrangement:
-        return self.finder.arranged(self._labels(strictness), decisions)
+        return self.finder.arranged(self._found(strictness), decisions)
 
     def _new_level(self, k: int, path: tuple[int, ...], decisions: Decisions) -> Level:
         photos = everyone(len(self.collection.photos))

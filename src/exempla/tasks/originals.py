@@ -1,45 +1,88 @@
-"""Which photos are copies of one picture, and which of those is the original."""
+"""Which of a collection's photos are copies of one picture, and which of those is the original."""
 
-from collections.abc import Sequence
-from typing import Any
+import hashlib
+import io
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+from PIL import Image
 
-from exempla.arrays import Floats, Ints
-from exempla.cluster.graph import everyone, grouped, where
+from exempla.arrays import Floats, Ints, Mask
+from exempla.cluster.graph import everyone
 from exempla.cluster.spaces import space_of
+from exempla.copies.candidates import Candidates
+from exempla.copies.changes import change_between
+from exempla.copies.comparison import originals_among
+from exempla.copies.originals import originals_of
 from exempla.errors import UsageError
-from exempla.features import capture, likeness, quality
+from exempla.features import likeness, provenance
 from exempla.features.thumbnail import Thumbnail
-from exempla.index.filling import fill
 from exempla.index.shelf import Shelf
-from exempla.index.store import open_store
-from exempla.matching.copies import copied_from
-from exempla.matching.shots import best_copy, can_judge_enlargement
-from exempla.photos.files import PhotoFile
-from exempla.tasks.inputs import Input
+from exempla.index.workers import THREADS
+from exempla.photos.decoding import decode, turn_for
+from exempla.photos.files import PhotoFile, Skipped, UnreadableError
+from exempla.photos.opening import opened
+from exempla.photos.picture import Picture
+from exempla.tasks.inputs import Input, picture_from_memory
+
+_KEY = "copies-1"
+_PLAINLY_CHANGED = 4  # Between thumbnails, which are compressed once more.
+_OVERSAMPLING = 16  # Pixels of the larger picture that are decoded for each of the smaller.
+_AT_ONCE = 500
 
 
-def originals(shelf: Shelf, inputs: Sequence[Input]) -> tuple[Ints, int]:
-    """For each photo the original of its picture, and how many had to be decoded to tell.
+class _Side(NamedTuple):
+    source: Input
+    digest: bytes
+    pixels: int
+    thumbnail: bytes
 
-    Photos with equal digests are next to each other, and the first of them counts.
-    """
-    is_new = np.array([True, *map(bytes.__ne__, shelf.digests[1:], shelf.digests)])
-    likenesses = shelf.table(likeness.Likeness(), likeness.RECORD)
-    pixels = pixels_of(likenesses)
-    contents = where(is_new)
-    contents = contents[np.lexsort((-pixels[contents], likenesses["truncated"][contents]))]
-    sets = copied_from(likenesses[contents], lambda some: shelf.values(Thumbnail(), contents[some]))
-    offsets, order = grouped(sets, len(sets))
-    rivals = [contents[order[offsets[at] : offsets[at + 1]]] for at in where(np.diff(offsets) > 1)]
-    original_of, decoded = everyone(len(shelf)), 0
-    if rivals:
-        qualities, decoded = _qualities(shelf, inputs, rivals, pixels)
-        for copies in rivals:
-            cut = likenesses["truncated"][copies]
-            original_of[copies] = copies[best_copy(qualities[copies], pixels[copies], cut)]
-    return original_of[where(is_new)[np.cumsum(is_new) - 1]], decoded
+
+def find_originals(shelf: Shelf, inputs: Sequence[Input], first_identical: Ints) -> Ints:
+    """For each photo, the original of its picture. Of identical files the first one counts."""
+    ranked = likeliest_first(shelf, np.unique(first_identical))
+    pixels = pixels_of(likenesses := shelf.table(likeness.Likeness(), likeness.RECORD))
+
+    def sides(photos: Ints) -> Iterator[_Side]:
+        for at, thumbnail in zip(photos.tolist(), shelf.values(Thumbnail(), photos), strict=True):
+            yield _Side(inputs[at], shelf.digests[at], int(pixels[at]), thumbnail)
+
+    def measured(pairs: Ints) -> Iterator[tuple[float, float]]:
+        workers = THREADS if shelf.held else shelf.workers
+        for part in np.array_split(pairs, 1 + len(pairs) // _AT_ONCE):
+            jobs = zip(range(len(part)), sides(part[:, 0]), sides(part[:, 1]), strict=True)
+            found = {job[0]: leads for job, leads in workers.map(_compared, jobs)}
+            yield from (found[number] or (np.nan, np.nan) for number in range(len(part)))
+
+    # Images in memory are not kept in the index, and some pairs are asked about twice.
+    known: dict[tuple[int, int], Sequence[bool]] = {}
+
+    def compare(places: Ints) -> Mask:
+        asked = list(map(tuple, ranked[places].tolist()))
+        new = np.array([pair for pair in asked if pair not in known], np.int32).reshape(-1, 2)
+        leads = shelf.remembered(_KEY, new, measured, width=2) == 1
+        leads = np.where(shelf.are_reversed(new)[:, None], leads[:, ::-1], leads)
+        for (first, second), both in zip(new.tolist(), leads.tolist(), strict=True):
+            known[first, second], known[second, first] = both, both[::-1]
+        return np.array([known[pair] for pair in asked], bool).reshape(-1, 2)
+
+    candidates = Candidates(
+        likenesses[ranked],
+        shelf.table(provenance.Provenance(), provenance.RECORD)[ranked],
+        lambda some: shelf.values(Thumbnail(), ranked[some]),
+    )
+    original_of = everyone(len(shelf))
+    original_of[ranked] = ranked[originals_of(len(ranked), candidates.among, compare)]
+    return original_of[first_identical]
+
+
+def likeliest_first(shelf: Shelf, photos: Ints) -> Ints:
+    """These photos by how likely each is to be an original, before any two are compared."""
+    likenesses = shelf.table(likeness.Likeness(), likeness.RECORD)[photos]
+    records = shelf.table(provenance.Provenance(), provenance.RECORD)[photos]
+    keys = records["step"], -records["tags"].astype(int), -pixels_of(likenesses)
+    return photos[np.lexsort((*keys, np.isnat(records["exposed"]), likenesses["truncated"]))]
 
 
 def pixels_of(likenesses: Any) -> Floats:
@@ -54,26 +97,25 @@ def first_of_equals(vectors: Floats) -> Ints:
     return np.asarray(np.unique(places, return_index=True)[1][places], np.int32)
 
 
-def _qualities(
-    shelf: Shelf, inputs: Sequence[Input], rivals: list[Ints], pixels: Floats
-) -> tuple[Any, int]:
-    """Large copies of different sizes are read again in full, unless their tags tell them apart."""
-    qualities = shelf.table(quality.Quality(), quality.RECORD).copy()
-    is_dated = ~np.isnat(shelf.table(capture.TimeAndPlace(), capture.RECORD)["taken"])
-    unclear: dict[int, PhotoFile] = {}
-    for copies in rivals:
-        is_largest = 1.05 * pixels[copies] > pixels[copies].max()
-        if not is_largest.all() and not np.array_equal(is_dated[copies], is_largest):
-            for at in copies[~can_judge_enlargement(qualities[copies], pixels[copies])].tolist():
-                if isinstance(file := inputs[at], PhotoFile):
-                    unclear[at] = file
-    if not unclear:
-        return qualities, 0
-    with open_store() as store:
-        full = quality.FullQuality()
-        filled = fill(store, list(unclear.values()), [full], shelf.progress, shelf.workers)
-        values = store.values(full.key, [shelf.digests[at] for at in unclear])
-    for at in unclear:
-        if value := values.get(shelf.digests[at]):
-            qualities[at] = np.frombuffer(value, quality.RECORD)[0]
-    return qualities, filled.decoded
+def _compared(job: tuple[int, _Side, _Side]) -> tuple[bool, bool] | None:
+    """Whether each is an original of the other. None if a file is no longer as it was indexed."""
+    _, *sides = job
+    one, two = (Image.open(io.BytesIO(side.thumbnail)) for side in sides)
+    if change_between(one, two, resampled=True) > _PLAINLY_CHANGED:
+        return False, False
+    pixels = min(side.pixels for side in sides)
+    try:
+        with turn_for(pixels):
+            return originals_among(*(_read(side, _OVERSAMPLING * pixels) for side in sides))
+    except (OSError, UnreadableError):
+        return None
+
+
+def _read(side: _Side, pixels: int) -> Picture:
+    assert not isinstance(side.source, Skipped)
+    if not isinstance(side.source, PhotoFile):
+        return picture_from_memory(side.source, pixels)
+    with opened(side.source) as (content, _, _):
+        if hashlib.file_digest(content, "sha256").digest() != side.digest:
+            raise UnreadableError("the file has changed")
+        return decode(content, side.source.path, pixels)

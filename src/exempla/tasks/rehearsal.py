@@ -4,15 +4,18 @@ As a program it fills Numba's cache on disk for another process.
 """
 
 import numpy as np
+from PIL import Image
 
-from exempla.cluster.graph import everyone
-from exempla.features import keypoints, unit_vector
-from exempla.features.codes import WORDS
-from exempla.features.dinov2 import Dinov2, Patches
+from exempla.features import unit_vector
+from exempla.features.dinov2 import PATCH_RECORD, Dinov2, Patches
+from exempla.features.keypoints import Keypoints, keypoints_of
+from exempla.features.thumbnail import Thumbnail, jpeg_of
 from exempla.index.shelf import Shelf
-from exempla.matching.auto import Auto
-from exempla.matching.grouping import scene_centres
+from exempla.matching.alignment import miniature_of
+from exempla.matching.geometry import consistent_matches
+from exempla.matching.overlays import without_overlays
 from exempla.matching.takes import bursts
+from exempla.photos.picture import picture_of
 from exempla.tasks.pages import pick_page
 
 
@@ -22,17 +25,17 @@ def rehearse_summaries() -> None:
 
 def rehearse_scenes() -> None:
     rng, held = np.random.default_rng(0), {}
-    for number in range(12):
-        points = np.zeros(8, keypoints.RECORD)
-        points["place"], points["frame"] = everyone(8), 1
+    noise = Image.fromarray(rng.integers(0, 256, (90, 120, 3), np.uint8))
+    for _ in range(12):
+        patches = np.zeros(12, PATCH_RECORD)
         held[rng.bytes(32)] = {
             Dinov2.key: unit_vector(2 + rng.random(8)),
-            Patches.key: np.random.default_rng(number // 3).bytes(100 * 8 * WORDS),
-            keypoints.Keypoints.key: points.tobytes(),
+            Patches.key: patches.tobytes(),
         }
-    shelf, matcher = Shelf(list(held), held), Auto()
-    bursts(shelf)
-    scene_centres(matcher, shelf, matcher.links(shelf), lambda pairs: np.zeros(len(pairs)), 0.5)
+    bursts(Shelf(list(held), held))
+    points = keypoints_of(Keypoints().extract(picture_of(noise, Keypoints.pixels)))
+    miniature = miniature_of(jpeg_of(noise, Thumbnail.pixels))
+    without_overlays(consistent_matches(points, points), miniature, miniature)
 
 
 if __name__ == "__main__":

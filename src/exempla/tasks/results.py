@@ -42,6 +42,8 @@ class Group:
     copies: Mapping[Photo, Photo] = field(hash=False)
     distances: tuple[float, ...] = ()  # In a summary, from each member's vector to the exemplar's.
     reason: str = ""  # In a scene, why the exemplar is the best shot.
+    # The best shots of other scenes that may show the same thing, the likeliest first.
+    related: tuple[Photo, ...] = ()
 
     @property
     def exemplar(self) -> Photo:
@@ -53,6 +55,15 @@ class Group:
             return ""
         is_exact = photo.digest and photo is not self._first_with[photo.digest]
         return "exact" if is_exact else "near"
+
+    @cached_property
+    def files(self) -> dict[Photo, list[Photo]]:
+        """The members with identical files counted once: from the first of them, to all."""
+        files: dict[Photo, list[Photo]] = {}
+        for photo in self.members:
+            first = self._first_with[photo.digest] if photo.digest else photo
+            files.setdefault(first, []).append(photo)
+        return files
 
     @cached_property
     def _first_with(self) -> dict[bytes, Photo]:

@@ -1,24 +1,28 @@
 """Group the photos of one scene, and lead each group with its best shot."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from exempla.arrays import Ints
-from exempla.cluster.graph import grouped
+from exempla.cluster.graph import components, grouped
 from exempla.decisions import Decisions, read_decisions
 from exempla.errors import UsageError
-from exempla.features import capture
 from exempla.matching import Links, Matcher, matcher_named
-from exempla.matching.grouping import scene_centres
-from exempla.matching.hints import hinted_odds
+from exempla.matching.grouping import find_scenes
 from exempla.tasks.collection import Collection, collect
 from exempla.tasks.grouping import Grouping, check_order, ordered
 from exempla.tasks.inputs import Sources
 from exempla.tasks.results import Group, Photo
 from exempla.tasks.scope import Scope
-from exempla.tasks.shots import Judge, Verdicts
+from exempla.tasks.shots import Judge
+from exempla.tasks.verdicts import Verdicts
+
+_RELATED = -2.0  # Log odds, from which two scenes are worth seeing side by side.
+_MOST_RELATED = 6
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ def group_scenes(
     check_strictness(strictness)
     matcher, decisions = matcher_named(matcher), read_decisions()
     finder = SceneFinder(collect(sources, matcher.embedder, scope), matcher)
-    return finder.arranged(finder.labels(strictness), decisions).result(order)
+    return finder.arranged(finder.found(strictness), decisions).result(order)
 
 
 def check_strictness(strictness: float) -> None:
@@ -61,36 +65,46 @@ def check_strictness(strictness: float) -> None:
         raise UsageError(f"The strictness must be from 0 to 1, not {strictness}.")
 
 
+class Found(NamedTuple):
+    """The scenes before the user's decisions."""
+
+    labels: Ints  # A number for each photo's scene.
+    likely_pairs: Ints  # (n_pairs, 2) photos that match or stay in doubt, the likeliest first.
+
+
 class SceneFinder:
     """Keeps the matcher's links, so that another strictness takes moments."""
 
     def __init__(self, collection: Collection, matcher: Matcher) -> None:
         self.collection, self._matcher = collection, matcher
-        originals, self._picture_of = np.unique(collection.original_of, return_inverse=True)
-        self._pictures = collection.shelf.subset(originals)
+        self._originals, self._picture_of = np.unique(collection.original_of, return_inverse=True)
+        self._pictures = collection.shelf.subset(self._originals)
 
     @cached_property
     def _links(self) -> Links:
         self.collection.scope.progress("Finding neighbours")
         return self._matcher.links(self._pictures)
 
-    def labels(self, strictness: float) -> Ints:
-        """A number for each photo's scene, before the user's decisions."""
-        captures = self._pictures.table(capture.TimeAndPlace(), capture.RECORD)
+    def found(self, strictness: float) -> Found:
         links = self._links
         self.collection.scope.progress("Grouping scenes")
-        hints = partial(hinted_odds, captures)
-        centres = scene_centres(self._matcher, self._pictures, links, hints, strictness)
-        return np.asarray(centres[self._picture_of])
+        labels, (pairs, odds) = find_scenes(self._matcher, self._pictures, links, strictness)
+        likely = np.flatnonzero(odds > _RELATED)
+        likely = likely[np.argsort(-odds[likely], kind="stable")]
+        return Found(labels[self._picture_of], self._originals[pairs[likely]])
 
-    def arranged(self, labels: Ints, decisions: Decisions) -> "Arrangement":
+    def arranged(self, found: Found, decisions: Decisions) -> "Arrangement":
         """By their size as found, so that the user's changes move no scene."""
-        verdicts = Verdicts(self.collection, decisions)
+        verdicts, labels = Verdicts(self.collection, decisions), found.labels
         edited = self._edited(labels, decisions, verdicts)
         names, firsts, scene_of = np.unique(edited, return_index=True, return_inverse=True)
-        found = np.where(names < len(labels), names, labels[firsts])
-        order = np.lexsort((names, found, -np.bincount(labels, minlength=len(labels))[found]))
-        return Arrangement(self.collection, np.argsort(order)[scene_of].astype(np.int32), verdicts)
+        before = np.where(names < len(labels), names, labels[firsts])
+        sizes = np.bincount(labels, minlength=len(labels))
+        # Of one size, related scenes lie side by side.
+        neighbourhood = components(len(labels), labels[found.likely_pairs])
+        order = np.lexsort((names, before, neighbourhood[before], -sizes[before]))
+        numbers = np.argsort(order)[scene_of].astype(np.int32)
+        return Arrangement(self.collection, numbers, found.likely_pairs, verdicts)
 
     def _edited(self, labels: Ints, decisions: Decisions, verdicts: Verdicts) -> Ints:
         """Replay the user's splits and merges. Copies go with their picture."""
@@ -107,27 +121,47 @@ class SceneFinder:
 class Arrangement:
     """Numbered scenes. A scene's takes are judged only when it is asked for."""
 
-    def __init__(self, collection: Collection, scene_of: Ints, verdicts: Verdicts) -> None:
+    def __init__(
+        self, collection: Collection, scene_of: Ints, likely_pairs: Ints, verdicts: Verdicts
+    ) -> None:
         self._collection, self._verdicts, self._judge = collection, verdicts, Judge(collection)
         self.scene_of = scene_of
         self._offsets, self._members = grouped(scene_of, int(scene_of.max()) + 1)
+        ends = scene_of[likely_pairs]
+        ends = ends[ends[:, 0] != ends[:, 1]]
+        self._doubt_offsets, order = grouped(ends.ravel(), len(self))
+        self._doubted = ends[:, ::-1].ravel()[order]
 
     def __len__(self) -> int:
         return len(self._offsets) - 1
 
-    def group(self, number: int) -> Group:
+    def groups(self, numbers: Sequence[int]) -> list[Group]:
         photos, original_of = self._collection.photos, self._collection.original_of
-        takes = self._members[self._offsets[number] : self._offsets[number + 1]]
-        takes = self._judge.best_first(takes, self._verdicts)
-        pairs = zip(takes.tolist(), original_of[takes].tolist(), strict=True)
-        copies = {photos[at]: photos[original] for at, original in pairs if at != original}
-        members = tuple(photos[at] for at in takes.tolist())
-        return Group(members, copies, reason=self._judge.reason(takes, self._verdicts))
+        related = {number: self._related(number) for number in numbers}
+        wanted = sorted({*numbers}.union(*related.values()))
+        scenes = [self._members[self._offsets[at] : self._offsets[at + 1]] for at in wanted]
+        ranked = dict(zip(wanted, self._judge.ranked(scenes, self._verdicts), strict=True))
+
+        def group(number: int) -> Group:
+            takes, reason = ranked[number]
+            pairs = zip(takes.tolist(), original_of[takes].tolist(), strict=True)
+            return Group(
+                tuple(photos[at] for at in takes.tolist()),
+                {photos[at]: photos[original] for at, original in pairs if at != original},
+                reason=reason,
+                related=tuple(photos[ranked[other].photos[0]] for other in related[number]),
+            )
+
+        return list(map(group, numbers))
+
+    def _related(self, number: int) -> list[int]:
+        others = self._doubted[self._doubt_offsets[number] : self._doubt_offsets[number + 1]]
+        return list(dict.fromkeys(others.tolist()))[:_MOST_RELATED]
 
     def result(self, order: str) -> Scenes:
         collection, verdicts = self._collection, self._verdicts
         return Scenes(
-            ordered(list(map(self.group, range(len(self)))), order, collection),
+            ordered(self.groups(range(len(self))), order, collection),
             collection.skipped,
             collection.stats,
             tuple(collection.notes),

@@ -1,94 +1,140 @@
 """The best shot among takes, and the reason in words."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
-from exempla.arrays import Ints, Mask
-from exempla.decisions import Decisions
-from exempla.features import likeness, quality
-from exempla.matching import shots
+from exempla.arrays import Floats, Ints, Mask
+from exempla.copies.comparison import are_other_exposures
+from exempla.features import likeness, provenance, quality, subject
+from exempla.matching.alignment import inverted
+from exempla.matching.shortlist import distinct_pairs
+from exempla.matching.turning import Views, turn_chances
+from exempla.quality import criteria, measures
+from exempla.quality.comparison import Comparison, compare
 from exempla.tasks.collection import Collection
 from exempla.tasks.originals import pixels_of
+from exempla.tasks.verdicts import Verdicts
+from exempla.text import counted
 
-_CLEAR = 0.1  # A difference of merit that shows.
+_REFERENCES = 4  # The takes of a scene that all its takes are set beside.
+_PAIRS_AT_ONCE = 5000
 
 
-class Verdicts:
-    """The user's decisions about a collection's photos. One about a copy holds for its picture."""
-
-    def __init__(self, collection: Collection, decisions: Decisions) -> None:
-        size = len(collection.photos)
-        self.position_of = collection.position_of if decisions.log else {}
-        self.kept: Mask = np.zeros(size, bool)
-        self.rejected: Mask = np.zeros(size, bool)
-        self.cover_turn: Ints = np.zeros(size, int)  # The later the higher.
-        for digest, verdict in decisions.verdicts.items():
-            if (at := self.position_of.get(digest)) is not None:
-                (self.kept if verdict == "keep" else self.rejected)[at] = True
-        for turn, digest in enumerate(decisions.covers, 1):
-            if (at := self.position_of.get(digest)) is not None:
-                self.cover_turn[at] = turn
-        if self.rejected.any():
-            original_of = collection.original_of
-            self.rejected = np.isin(original_of, original_of[self.rejected]) & ~self.kept
+class Ranked(NamedTuple):
+    photos: Ints  # The best first. Copies follow their original.
+    reason: str  # Why the first leads.
 
 
 class Judge:
+    """Photos go by their positions in the collection."""
+
     def __init__(self, collection: Collection) -> None:
+        self._collection, self._shelf = collection, collection.shelf
         self._original_of = collection.original_of
-        self._qualities = collection.shelf.table(quality.Quality(), quality.RECORD)
-        likenesses = collection.shelf.table(likeness.Likeness(), likeness.RECORD)
+        self._qualities = self._shelf.table(quality.Quality(), quality.RECORD)
+        likenesses = self._shelf.table(likeness.Likeness(), likeness.RECORD)
         self._pixels, self._truncated = pixels_of(likenesses), likenesses["truncated"]
 
     def flawed(self) -> Mask:
-        return np.asarray(shots.blurred(self._qualities) | self._truncated)
+        return np.asarray(measures.blurred(self._qualities) | self._truncated)
 
-    def best_first(self, takes: Ints, verdicts: Verdicts | None = None) -> Ints:
-        """Copies follow their original."""
-        if len(takes) == 1:
-            return takes
-        originals = self._original_of[takes]
-        merit = shots.merit(
-            self._qualities[originals], self._pixels[originals], self._truncated[originals]
-        )
-        keys = [takes != originals, originals, -merit]
-        if verdicts:
-            keys += [~verdicts.kept[takes], -verdicts.cover_turn[takes], verdicts.rejected[takes]]
-        return takes[np.lexsort(keys)]
-
-    def reason(self, takes: Ints, verdicts: Verdicts) -> str:
-        """Why the first of these leads."""
-        best = takes[0]
-        if verdicts.rejected[best]:
-            return "You rejected every take" if len(takes) > 1 else "You rejected it"
-        if len(takes) == 1:
-            return "The only take"
-        if verdicts.cover_turn[best] or verdicts.kept[best]:
-            return "Your choice"
-        rivals = takes[(self._original_of[takes] == takes) & ~verdicts.rejected[takes]]
-        copies = int((self._original_of[takes] == self._original_of[best]).sum())
-        original = [f"the original of {copies} copies"] if copies > 1 else []
-        merits = self._merits(rivals) if len(rivals) > 1 and rivals[0] == best else []
-        words = " and ".join(merits + original) or "the only take left"
-        return words[0].upper() + words[1:]
-
-    def _merits(self, rivals: Ints) -> list[str]:
-        qualities = self._qualities[rivals]
-        measures = {
-            "intact": -1.0 * self._truncated[rivals],
-            "sharpest": shots.sharpness(qualities, float(qualities["reach"].max())),
-            "best exposed": -shots.bad_exposure(qualities),
-            "most detailed": shots.fidelity(qualities) + 0.25 * np.log(self._pixels[rivals]),
-        }
-        leads = [
-            name
-            for name, values in measures.items()
-            if values[0] >= values.max() - 0.02 and values[0] > values.min() + _CLEAR
+    def ranked(self, scenes: Sequence[Ints], verdicts: Verdicts | None = None) -> list[Ranked]:
+        """Many scenes at once, which lets their comparisons share the index and the cores."""
+        takes = [np.unique(self._original_of[photos]) for photos in scenes]
+        scores = iter(self._scores([each for each in takes if len(each) > 1]))
+        alone = np.zeros((1, len(criteria.CRITERIA)))
+        return [
+            self._ranked(photos, own, next(scores) if len(own) > 1 else alone, verdicts)
+            for photos, own in zip(scenes, takes, strict=True)
         ]
-        count = f"of {len(rivals)} takes"
-        if leads[:1] == ["intact"]:
-            return ["intact, where a take is truncated"]
-        if leads:
-            return [f"the {' and '.join(leads[:2])} {count}"]
-        is_close = all(np.ptp(values) <= _CLEAR for values in measures.values())
-        balance = "the best balance of sharpness and exposure"
-        return [f"narrowly the best {count}" if is_close else f"{balance} {count}"]
+
+    def _ranked(
+        self, photos: Ints, takes: Ints, scores: Floats, verdicts: Verdicts | None
+    ) -> Ranked:
+        originals = self._original_of[photos]
+        rows = np.searchsorted(takes, originals)
+        keys = [photos != originals, originals, -scores.sum(axis=1)[rows]]
+        if verdicts:
+            keys += [
+                ~verdicts.kept[photos],
+                -verdicts.cover_turn[photos],
+                verdicts.rejected[photos],
+            ]
+        photos, rows = photos[order := np.lexsort(keys)], rows[order]
+        is_open = ~verdicts.rejected[photos] if verdicts else np.ones(len(photos), bool)
+        if not is_open[0]:
+            return Ranked(
+                photos, "You rejected every take" if len(takes) > 1 else "You rejected it"
+            )
+        if len(photos) > 1 and verdicts and (verdicts.cover_turn | verdicts.kept)[photos[0]]:
+            return Ranked(photos, "Your choice")
+        if len(rivals := list(dict.fromkeys(rows[is_open].tolist()))) > 1:
+            left = " left" * (len(rivals) < len(takes))
+            return Ranked(photos, criteria.reason_for(scores[rivals]) + left)
+        if len(takes) > 1:
+            return Ranked(photos, "The only take left")
+        copies = counted(len(photos) - 1, "copy", "copies")
+        return Ranked(
+            photos, f"The original, with {copies}" if len(photos) > 1 else "The only take"
+        )
+
+    def _scores(self, scenes: list[Ints]) -> list[Floats]:
+        """For each scene's takes, their `criteria.scores_of`."""
+        if not scenes:
+            return []
+        grids = [np.stack(np.meshgrid(takes, takes[:_REFERENCES]), axis=2) for takes in scenes]
+        pairs = np.concatenate([grid.reshape(-1, 2) for grid in grids])
+        compared = self._compared(pairs)
+        starts = np.cumsum([0, *(grid.size // 2 for grid in grids)])
+        scores = []
+        for takes, start, end in zip(scenes, starts, starts[1:], strict=False):
+            # Each is (n_references, n_takes).
+            sharper, wider, sideways, marked = (
+                values[start:end].reshape(-1, len(takes)) for values in compared
+            )
+            qualities = self._qualities[takes]
+            whole = measures.sharpness(qualities, float(qualities["reach"].max()))
+            sharper = np.where(np.isnan(sharper), whole - whole[:_REFERENCES, None], sharper)
+            facts = criteria.Takes(
+                qualities,
+                self._pixels[takes],
+                self._truncated[takes],
+                sharper.mean(axis=0),
+                wider.mean(axis=0),
+                sideways.any(axis=0),
+                marked.any(axis=0),
+            )
+            scores.append(criteria.scores_of(facts))
+        return scores
+
+    def _compared(self, pairs: Ints) -> Comparison:
+        """A take counts as turned only if it is the less upright of the two."""
+        involved, places = np.unique(pairs, return_inverse=True)
+        shelf, places = self._shelf.subset(involved), places.reshape(-1, 2)
+        maps, is_pair = np.zeros((len(pairs), 3, 3)), pairs[:, 0] != pairs[:, 1]
+        subjects, upright = (
+            np.zeros((len(involved), quality.GRID**2), np.uint8),
+            np.ones(len(involved)),
+        )
+        if self._collection.has_patches:
+            distinct, rows = distinct_pairs(places[is_pair])
+            found = Views(shelf).best_overlaps(distinct)[1].maps[rows]
+            maps[is_pair] = inverted(found, places[is_pair, 0] > places[is_pair, 1])
+            subjects = shelf.table(subject.Subject(), subject.RECORD)["subject"].reshape(
+                subjects.shape
+            )
+            upright = turn_chances(shelf)[:, 0]
+        parts = (slice(at, at + _PAIRS_AT_ONCE) for at in range(0, len(pairs), _PAIRS_AT_ONCE))
+        found_parts = (
+            compare(self._qualities[pairs[part].T], subjects[places[part].T] / 255, maps[part])
+            for part in parts
+        )
+        compared = Comparison(*map(np.concatenate, zip(*found_parts, strict=True)))
+        records = self._shelf.table(provenance.Provenance(), provenance.RECORD)[pairs.T]
+        return compared._replace(
+            is_turned=compared.is_turned & np.less(*upright[places.T]),
+            # What comes into the frame between two exposures is no lettering.
+            is_marked=compared.is_marked & ~are_other_exposures(*records),
+        )

@@ -14,8 +14,8 @@ from exempla.tasks.embeddings import Embeddings, embedded
 from exempla.tasks.grouping import Grouping, check_order, ordered
 from exempla.tasks.inputs import Sources, check_count
 from exempla.tasks.scope import Scope
-from exempla.tasks.shots import Verdicts
 from exempla.tasks.summarizer import METHODS, Summarizer
+from exempla.tasks.verdicts import Verdicts
 
 
 @dataclass(frozen=True)

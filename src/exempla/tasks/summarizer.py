@@ -14,11 +14,11 @@ from exempla.cluster.search import resize
 from exempla.cluster.spaces import space_of
 from exempla.decisions import Decisions
 from exempla.errors import ExemplaError
-from exempla.features.dinov2 import Dinov2
 from exempla.matching.takes import bursts
 from exempla.tasks.collection import Collection
 from exempla.tasks.results import Group
-from exempla.tasks.shots import Judge, Verdicts
+from exempla.tasks.shots import Judge
+from exempla.tasks.verdicts import Verdicts
 
 _AS_TYPICAL = 1.15  # Times the exemplar's sum of distances.
 _STAND_INS = 32
@@ -56,16 +56,17 @@ class Summarizer:
     @cached_property
     def shot_of(self) -> Ints:
         """For each photo, the best shot of its burst, or of its copies."""
-        if not (self._judge and isinstance(self._collection.embedder, Dinov2)):
+        if not (self._judge and self._collection.has_patches):
             return self._original_of
         self._collection.scope.progress("Looking for bursts")
         originals, picture_of = np.unique(self._original_of, return_inverse=True)
         shelf = self._collection.shelf
         leaders = bursts(shelf if len(originals) == len(shelf) else shelf.subset(originals))
         (offsets, order), shots = grouped(leaders, len(leaders)), originals.copy()
-        for leader in where(np.diff(offsets) > 1):
-            takes = order[offsets[leader] : offsets[leader + 1]]
-            shots[takes] = self._judge.best_first(originals[takes])[0]
+        found = [order[offsets[at] : offsets[at + 1]] for at in where(np.diff(offsets) > 1)]
+        ranked = self._judge.ranked([originals[takes] for takes in found])
+        for takes, (best_first, _) in zip(found, ranked, strict=True):
+            shots[takes] = best_first[0]
         return np.asarray(shots[picture_of])
 
     def picks(

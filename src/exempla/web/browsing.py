@@ -1,6 +1,7 @@
 """Routes that show the served photos: the overview, scenes and matches."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Annotated, Any
 
 import numpy as np
@@ -84,7 +85,7 @@ async def scenes(
 
     def work() -> models.Scenes:
         found, verdicts = library.scenes(strictness), _verdicts()
-        groups = map(found.group, range(len(found))[offset:][:limit])
+        groups = found.groups(range(len(found))[offset:][:limit])
         shown = [_group(group, verdicts, most=CARD_PICTURES) for group in groups]
         return models.Scenes(count=len(found), scenes=shown)
 
@@ -99,11 +100,14 @@ async def scene(id: PhotoId, service: Served, strictness: Strictness = 0.5) -> m
     def work() -> models.Scene:
         found = library.scenes(strictness)
         number = int(found.scene_of[library.position(bytes.fromhex(id))])
+        around = range(len(found))[max(number - 1, 0) : number + 2]
+        groups = dict(zip(around, found.groups(around), strict=True))
         before, after = (
-            found.group(other).exemplar.digest.hex() if 0 <= other < len(found) else None
+            groups[other].exemplar.digest.hex() if other in groups else None
             for other in (number - 1, number + 1)
         )
-        own = dict(_group(found.group(number), _verdicts()))
+        own = dict(_group(groups[number], _verdicts()))
+        own |= {"related": _photos(groups[number].related)}
         return models.Scene(**own, number=number + 1, count=len(found), previous=before, next=after)
 
     return await service.scenes.run(work)
@@ -157,8 +161,12 @@ def _group(
     group: Group, verdicts: dict[bytes, str], size: int = 0, most: int = MOST_ITEMS
 ) -> models.Group:
     shown = [
-        models.Photo(**_fields(photo, verdicts), badge=badge_of(group, photo))
-        for photo in group.members[:most]
+        models.Photo(
+            **_fields(photo, verdicts),
+            badge=badge_of(group, photo),
+            files=list(map(printable, files[:MOST_ITEMS])) if len(files) > 1 else [],
+        )
+        for photo, files in islice(group.files.items(), most)
     ]
     return models.Group(
         size=size or len(group), photos=shown, reason=group.reason, about=about_group(group)

@@ -80,6 +80,7 @@ class Photo(BaseModel):
     taken: datetime | None
     verdict: Literal["keep", "reject"] | None
     badge: str = ""
+    files: list[str] = Field([], description="In a group, every path if identical files share it.")
 
 
 class Group(BaseModel):
@@ -106,6 +107,7 @@ class Scene(Group):
     count: int
     previous: Id | None
     next: Id | None
+    related: list[Photo] = Field(description="The best shots of scenes that may be the same.")
 
 
 class Match(Photo):

@@ -22,10 +22,16 @@ function sharpening(thumbnail, large, alt, loading = "eager") {
   return [small, full].filter(Boolean);
 }
 
-function tile({ name, thumbnail, badge }, href) {
+const fileList = (files = []) => element("ul", { className: "files quiet" }, ...files.map((file) => element("li", {}, file)));
+
+// The scenes that may show the same thing, beside the one that is open.
+const relatedScenes = (tiles) =>
+  tiles.length ? element("nav", { className: "related" }, element("p", { className: "quiet" }, "May be the same scene"), ...tiles) : "";
+
+function tile({ name, thumbnail, badge, files }, href) {
   return element(
     "a",
-    { className: "frame", href, title: name },
+    { className: "frame", href, title: files?.join("\n") || name },
     thumbnail && picture(thumbnail, { alt: name, loading: "lazy" }),
     badge && element("span", { className: "badge" }, badge),
   );
@@ -63,9 +69,10 @@ function photoViewer(step, leave) {
   byId("stage").addEventListener("pointerup", (event) => {
     if (Math.abs(event.clientX - swipeStart) > 50) step(event.clientX < swipeStart ? 1 : -1);
   });
-  dialog.show = ({ name, thumbnail, large }, number, count) => {
+  dialog.show = ({ name, thumbnail, large, files }, number, count) => {
     byId("stage").replaceChildren(...sharpening(thumbnail, large, name));
     byId("viewer-name").textContent = name;
+    byId("viewer-files").replaceChildren(fileList(files));
     byId("viewer-place").textContent = `${number} of ${count}`;
     byId("previous-photo").disabled = number === 1;
     byId("next-photo").disabled = number === count;

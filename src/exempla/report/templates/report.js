@@ -8,22 +8,30 @@ let photoNumber = 0;
 let overviewScroll = 0;
 
 function readGroup(number) {
-  const { size, tiles, about } = JSON.parse(byId(`group-${number}`).textContent);
+  const { leftOut, tiles, about, related } = JSON.parse(byId(`group-${number}`).textContent);
   const onCard = cards[number - 1].querySelectorAll(".frame");
-  const photos = tiles.map(([name, thumbnail, original, badge], at) => ({
+  const photos = tiles.map(([name, thumbnail, original, badge, files], at) => ({
     name,
     badge,
+    files,
     thumbnail: thumbnail || onCard[at]?.querySelector("img")?.src || original,
     // A page from a server may not read local files.
     large: location.protocol === "file:" && original,
   }));
-  return { number, size, photos, about };
+  return { number, leftOut, photos, about, related };
+}
+
+const withFiles = (made, { files }) => (noun === "original" ? element("figure", {}, made, fileList(files)) : made);
+
+function relatedTile(number) {
+  const card = cards[number - 1];
+  return tile({ name: card.querySelector(".caption .quiet").textContent, thumbnail: card.querySelector("img")?.src }, `#${number}`);
 }
 
 function addTiles() {
   const shown = byId("tiles").children.length;
   const more = group?.photos.slice(shown, shown + TILES_AT_ONCE) ?? [];
-  byId("tiles").append(...more.map((photo, at) => tile(photo, `#${group.number}/${shown + at + 1}`)));
+  byId("tiles").append(...more.map((photo, at) => withFiles(tile(photo, `#${group.number}/${shown + at + 1}`), photo)));
   return more.length;
 }
 
@@ -40,7 +48,8 @@ function showGroup(number) {
     cards[before.number - 1].focus();
     return;
   }
-  const leftOut = group.size - group.photos.length;
+  const { leftOut } = group;
+  byId("related").replaceChildren(relatedScenes(group.related.map(relatedTile)));
   const place = { exemplar: `Group ${number} of ${cards.length} · nearest first`, scene: `Scene ${number} of ${cards.length}` };
   const heading = noun === "search" ? byId("overview").querySelector("h1") : cards[number - 1].querySelector("b");
   byId("group-size").textContent = heading.textContent;
@@ -59,7 +68,7 @@ function showPhoto(number) {
   photoNumber = number;
   if (!number) {
     viewer.close();
-    if (before) byId("tiles").children[before - 1]?.focus();
+    if (before) byId("tiles").querySelectorAll("a")[before - 1]?.focus();
     return;
   }
   const photo = group.photos[number - 1];

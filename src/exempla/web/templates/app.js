@@ -93,7 +93,7 @@ async function draw(memory) {
   shown = { ...next, key: address({ photo: "" }) };
   showControls(here);
   byId("view").ariaBusy = "false";
-  byId("view").replaceChildren(next.content);
+  byId("view").replaceChildren(relatedScenes(next.related ?? []), next.content);
   byId("bar").hidden = !next.heading;
   byId("heading").textContent = next.heading ?? "";
   byId("about").textContent = next.about ?? "";

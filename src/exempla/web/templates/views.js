@@ -55,7 +55,7 @@ function take(photo, at) {
   const frame = standingFor(photo, element("a", { className: "frame", href: address({ photo: at + 1 }) }));
   const [small, large] = sharpening(photo.thumbnail, photo.large, photo.name, "lazy");
   frame.append(small, large, verdictMark(photo) || "", photo.badge && element("span", { className: "badge" }, photo.badge));
-  const name = element("span", { className: "quiet", title: photo.path }, photo.name);
+  const name = element("span", { className: "quiet", title: photo.files.join("\n") || photo.path }, photo.name);
   return element("figure", {}, frame, element("figcaption", {}, name, element("span", { className: "actions" }, ...actionButtons(photo))));
 }
 
@@ -72,7 +72,7 @@ async function growing(tag, className, next) {
 }
 
 const slices = (items, make) => (shown) => items.slice(shown, shown + AT_ONCE).map((item, at) => make(item, shown + at));
-const leading = (photos, badge) => photos.map((photo, at) => withPictures(at || photos.length < 2 ? photo : { ...photo, badge }));
+const leading = (photos, badge) => photos.map((photo, at) => withPictures(at || photos.length < 2 ? photo : { ...photo, badge: [badge, photo.badge].filter(Boolean).join(" · ") }));
 
 const views = {
   async overview({ k, path }) {
@@ -110,6 +110,7 @@ const views = {
       previous: found.previous && address({ id: found.previous, photo: "" }),
       next: found.next && address({ id: found.next, photo: "" }),
       photos,
+      related: found.related.map((photo) => tile(withPictures(photo), address({ id: photo.id, photo: "" }))),
       ...(await growing("div", "takes", slices(photos, take))),
     };
   },

@@ -1,0 +1,72 @@
+"""`exempla duplicates`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from exempla.cli import options
+from exempla.cli.groups import with_option_groups
+from exempla.cli.printing import nearby, print_json, print_paths, print_table, print_warnings
+from exempla.cli.results import MOST_ROWS, Outputs
+from exempla.cli.running import working
+from exempla.errors import ExemplaError
+from exempla.text import in_bytes, printable
+
+if TYPE_CHECKING:
+    from exempla.api import Duplicates
+
+
+@with_option_groups
+def duplicates(
+    sources: options.Sources,
+    *,
+    edits: Annotated[
+        bool,
+        typer.Option(
+            "--edits",
+            help="Also find cropped, flipped, squashed, grey and brightened versions. Needs DINOv2.",
+        ),
+    ] = False,
+    reading: options.Reading,
+    out: options.Out = None,
+    single_file: options.SingleFile = None,
+    csv: options.Csv = None,
+    as_list: Annotated[
+        bool, typer.Option("--list", help="Print only the copies' paths, and never an edit's.")
+    ] = False,
+    null: options.Null = False,
+    as_json: options.Json = False,
+) -> None:
+    """Find the copies that could go with nothing lost, and write a report. Deletes nothing."""
+    outputs = Outputs(out, single_file, csv=csv, as_list=as_list, null=null, as_json=as_json)
+    with working() as progress:
+        from exempla import api
+
+        outputs.check(default_out=options.DEFAULT_OUT / "duplicates")
+        paths = options.paths_of(sources)
+        result = api.duplicates(paths, edits=edits, progress=progress, **reading.arguments())
+        # Read line by line, such a path would name other files, which might then be deleted.
+        for copy in result.copies if as_list and not null else ():
+            if "\n" in str(copy):
+                raise ExemplaError(f"{printable(copy)} has a line break in its name. Use --null.")
+        outputs.write_reports(result, progress)
+    if as_json:
+        print_json(result.to_dict() | outputs.written)
+    elif outputs.as_list:
+        print_paths(result.copies, null)
+    else:
+        _print_text(result)
+        outputs.print_written()
+    print_warnings(result.skipped, result.notes)
+
+
+def _print_text(result: "Duplicates") -> None:
+    rows = [
+        (nearby(copy), group.duplication(copy), in_bytes(group.bytes[copy]), nearby(group.original))
+        for group in result.groups
+        for copy in group.copies
+    ]
+    if rows:
+        print_table(("Copy", "Kind", "Size", "Original"), rows[:MOST_ROWS], left=(0, 1, 3))
+        typer.echo(f"... and {len(rows) - MOST_ROWS:,} more\n" if len(rows) > MOST_ROWS else "")
+    typer.echo(f"{result.headline}. Nothing was deleted.")

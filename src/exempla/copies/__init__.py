@@ -1,0 +1,1 @@
+"""Which files are one picture, and which of those is the original."""

@@ -1,0 +1,31 @@
+"""What a file says of its own history, as the index keeps it."""
+
+import numpy as np
+
+from exempla.features import Extractor
+from exempla.photos.picture import Picture
+
+RECORD = np.dtype(
+    [
+        ("exposed", "<M8[ms]"),  # When the shutter opened. The date of an edit never stands in.
+        ("has_place", "?"),
+        ("tags", "<u2"),
+        ("extras", "u1"),  # Of `photos.encoding.Extra`.
+        ("step", "<f2"),  # A JPEG's mean quantisation step, or 0.
+    ]
+)
+
+
+class Provenance(Extractor):
+    key = "provenance-1"
+
+    def extract(self, picture: Picture) -> bytes:
+        capture, encoding = picture.capture, picture.encoding
+        fields = (
+            capture.exposed or "NaT",
+            capture.place is not None,
+            min(encoding.tags, 1000),
+            encoding.extras,
+            np.mean(encoding.steps or 0),
+        )
+        return np.array(fields, RECORD).tobytes()

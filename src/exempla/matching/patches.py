@@ -1,0 +1,101 @@
+"""How two pictures compare patch by patch, and how they lie on each other by their patches."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from exempla.arrays import Floats, Ints
+from exempla.features.dinov2 import Patches, patches_of
+from exempla.features.thumbnail import Thumbnail
+from exempla.matching import Pictures
+from exempla.matching.alignment import (
+    Miniature,
+    cell_correlations,
+    frame_map,
+    inverted,
+    miniature_of,
+)
+from exempla.matching.geometry import points_of
+from exempla.matching.hamming import mutual_matches
+
+_BEST = 12  # Patches.
+HOPELESS = 0.53  # With a lower `likeness`, no other evidence is looked for.
+_FEWEST_FITTING = 12
+_SAME_DETAIL = 0.7  # A correlation.
+_FEWEST_CELLS = 36  # Of some 48. The outlines of two small things agree by chance.
+
+
+class Overlap(NamedTuple):
+    """Each array has a row for each pair."""
+
+    likeness: Floats  # Of the best few patches, which is high if any part looks the same.
+    colour_change: Floats  # Levels of chroma between matched patches, less a common cast.
+    unmoved: Floats  # The share of the patches that match at their own place in the frame.
+    plainness: Floats  # Of the less plain picture.
+    agreement: Floats  # The share of the overlap that has the same detail.
+    maps: Floats  # (n_pairs, 3, 3), from the first frame to the second. Zeros if there is none.
+
+
+class _Loaded(NamedTuple):
+    patches: Any
+    places: Any  # Of the patches' centres, in the thumbnail.
+    miniature: Miniature
+    plainness: float
+
+
+def looks(pictures: Pictures, pairs: Ints, cosines: Floats) -> Floats:
+    """How alike DINOv2 finds each pair, as wholes and patch by patch: 3 for the same picture."""
+
+    def measure(first: Any, second: Any) -> float:
+        likeness = mutual_matches(first["code"], second["code"]).likeness
+        return float(2 * len(likeness) / (len(first) + len(second)) + likeness.mean())
+
+    key = f"look-1-{Patches.key}"
+    return cosines + pictures.between(key, pairs, [Patches()], patches_of, measure)[:, 0]
+
+
+def overlaps(pictures: Pictures, pairs: Ints) -> Overlap:
+    key, features = f"overlap-4-{Patches.key}", [Patches(), Thumbnail()]
+    values = pictures.between(key, pairs, features, _load, _measure, width=11)
+    maps = np.zeros((len(pairs), 3, 3))
+    maps[:, :2] = values[:, 5:].reshape(-1, 2, 3)
+    maps[:, 2, 2] = values[:, 5:].any(axis=1)
+    return Overlap._make([*values[:, :5].T, inverted(maps, pictures.are_reversed(pairs))])
+
+
+def _load(value: bytes, thumbnail: bytes) -> _Loaded:
+    patches, miniature = patches_of(value), miniature_of(thumbnail)
+    centres = (patches["place"] + 0.5) / (patches["place"][-1] + 1.0) * miniature.size - 0.5
+    return _Loaded(patches, centres @ [1, 1j], miniature, miniature.plainness)
+
+
+def _measure(first: _Loaded, second: _Loaded) -> list[float]:
+    ours, theirs, likeness = mutual_matches(first.patches["code"], second.patches["code"])
+    best = np.sort(likeness)[-_BEST:].mean()
+    changes = first.patches["chroma"][ours].astype(float) - second.patches["chroma"][theirs]
+    changes = np.sort(np.hypot(*(changes - changes.mean(axis=0)).T))
+    moves = np.abs(first.patches["place"][ours].astype(int) - second.patches["place"][theirs])
+    unmoved = np.count_nonzero(moves.max(axis=1) <= 1) / len(first.patches)
+    terms = [best, changes[len(changes) // 2], unmoved, min(first.plainness, second.plainness)]
+    if best < HOPELESS or (mapping := _fitted_map(first, second, ours, theirs)) is None:
+        return [*terms, *np.zeros(7)]
+    cells = cell_correlations(first.miniature, second.miniature, mapping, play=2)
+    agreement = np.count_nonzero(cells > _SAME_DETAIL) / max(len(cells), _FEWEST_CELLS)
+    return [*terms, agreement, *mapping[:2].ravel()]
+
+
+def _fitted_map(first: _Loaded, second: _Loaded, ours: Ints, theirs: Ints) -> Floats | None:
+    """The shift, turn and zoom that most matched patches follow, to within a patch."""
+    import cv2
+
+    if len(ours) < _FEWEST_FITTING:
+        return None
+    starts, ends = points_of(first.places[ours]), points_of(second.places[theirs])
+    patch = abs(second.places[1] - second.places[0])
+    fitted, fits = cv2.estimateAffinePartial2D(
+        starts, ends, ransacReprojThreshold=1.1 * patch, maxIters=60, refineIters=3
+    )
+    if fitted is None or fits.sum() < _FEWEST_FITTING or not fitted[:, 0].any():
+        return None
+    scale, offset = complex(*fitted[:, 0]), complex(*fitted[:, 2])
+    return frame_map(scale, offset, first.miniature, second.miniature)

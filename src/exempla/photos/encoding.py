@@ -1,0 +1,44 @@
+"""How a photo's file was saved. That tells an original from its copies where the pixels cannot."""
+
+import re
+from contextlib import suppress
+from enum import IntFlag, auto
+from typing import NamedTuple
+
+from PIL import ExifTags, Image
+
+_MOVING = re.compile(rb"MotionPhoto|MicroVideo")
+
+
+class Extra(IntFlag):
+    """What a file holds beyond the pixels that are compared."""
+
+    NONE = 0
+    TRANSPARENCY = auto()
+    FRAMES = auto()  # Of an animation, or the pages of a document.
+    ATTACHMENTS = auto()  # A second view, a gain map or a video.
+    SENSOR_DATA = auto()
+
+
+class Encoding(NamedTuple):
+    steps: tuple[int, ...] = ()  # A JPEG's 64 quantisation steps for luma, row by row.
+    orientation: int = 1  # EXIF's, from the stored pixels to upright ones.
+    tags: int = 0  # How many EXIF tags and other blocks of metadata it has.
+    extras: Extra = Extra.NONE
+
+
+def encoding_of(image: Image.Image, reduced: Image.Image, orientation: int) -> Encoding:
+    """`image` is loaded, and `reduced` is a smaller version with the same transparency."""
+    tags = sum(bool(image.info.get(block)) for block in ("xmp", "photoshop", "icc_profile"))
+    with suppress(Exception):  # Pillow raises many kinds on damaged metadata.
+        tags += len(exif := image.getexif())
+        tags += len(exif.get_ifd(ExifTags.IFD.Exif))
+    extras, xmp = Extra.NONE, image.info.get("xmp")
+    if reduced.has_transparency_data and sum(reduced.histogram()[-256:-1]):
+        extras |= Extra.TRANSPARENCY
+    if getattr(image, "is_animated", False) and image.format != "MPO":
+        extras |= Extra.FRAMES
+    if "mp" in image.info or (isinstance(xmp, bytes) and _MOVING.search(xmp)):
+        extras |= Extra.ATTACHMENTS
+    steps = getattr(image, "quantization", {}).get(0, ())
+    return Encoding(tuple(steps), orientation, tags, extras)

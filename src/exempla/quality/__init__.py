@@ -1,0 +1,1 @@
+"""How good a take is, beside the other takes of its scene."""
