@@ -38,6 +38,10 @@ def other_take(photo, number):
 # From a photo to its better take and its worse one.
 RIVALS = {
     "A sharp subject, against a sharp background": missed_focus,
+    "Against a slightly softer take": lambda photo, n: (
+        other_take(photo, n + 1000),
+        other_take(photo, n).filter(ImageFilter.GaussianBlur(0.7)),
+    ),
     "Against the same with lettering": lambda photo, n: (photo, lettered(photo, n)),
     "Against a softer take with lettering": lambda photo, n: (
         photo,
@@ -57,7 +61,7 @@ RIVALS = {
 
 
 def rows():
-    paths = sorted([*data("albums").rglob("*.jpg"), *data("scenes/buildings").rglob("*.jpg")])
+    paths = sorted([*data("scenes/holidays").glob("*/*0.jpg"), *data("albums").rglob("*.jpg")])
     photos = [Image.open(path).convert("RGB") for path in random.Random(1).sample(paths, _COUNT)]
     for work, rivals in RIVALS.items():
         leaders = []

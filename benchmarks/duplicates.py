@@ -1,4 +1,4 @@
-"""Copies and edits that are found, and other pictures that are taken for one, beside cleanvision."""
+"""Copies and edits that are found, and other pictures taken for one, beside cleanvision."""
 
 import random
 import shutil

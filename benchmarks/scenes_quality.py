@@ -106,6 +106,6 @@ def rows():
     yield from stranger_rows(matchers["holidays"])
     for work, paths in {
         "receipts (in the fit for pages)": sorted(data("clutter/receipts").iterdir()),
-        "Corel's look-alikes (in the fit)": [path for paths in look_alikes() for path in paths],
+        "Corel's look-alikes (in the fit)": [path for subject in look_alikes() for path in subject],
     }.items():
         yield lost_row(f"Lost, {work}", lost_among(paths, Auto()), len(paths))

@@ -24,7 +24,7 @@ def duplicates(
         bool,
         typer.Option(
             "--edits",
-            help="Also find cropped, flipped, squashed, grey and brightened versions. Needs DINOv2.",
+            help="Also find cropped, flipped, squashed, grey and toned versions. Needs the model.",
         ),
     ] = False,
     reading: options.Reading,

@@ -5,9 +5,8 @@ figure, a closed eye or a bird leaves a larger one in a few blocks than in other
 """
 
 import math
-from collections.abc import Callable, Iterator
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -15,10 +14,11 @@ from PIL import Image
 from exempla.arrays import Floats, Pixels
 
 _FILTERS = [each for each in Image.Resampling if each != Image.Resampling.HAMMING]
+_TRIED_ROWS = 48
 _BLOCK = 8
 _CONTRASTS = np.array([4, 8, 16, 32, 64, 128])  # Levels. They part the blocks into classes.
 _FEWEST_ALIKE = 30  # Blocks that a class needs, to say what is usual in it.
-_FITTED_PIXELS = 40_000
+_FITTED_PIXELS = 20_000
 
 
 class _Tolerance(NamedTuple):
@@ -45,10 +45,10 @@ def change_between(first: Image.Image, second: Image.Image, *, resampled: bool =
     small, large = sorted((first, second), key=lambda image: image.width * image.height)
     resampled |= small.size != large.size
     large = shrunk_like(large, small)
-    planes = zip(small.convert("YCbCr").split(), large.convert("YCbCr").split(), strict=True)
+    planes = zip(_planes(small), _planes(large), strict=True)
     worst = 0.0
     for (ours, theirs), tolerance in zip(planes, (_LUMA, _CHROMA, _CHROMA), strict=True):
-        worst = max(worst, _change(np.asarray(ours), np.asarray(theirs), tolerance, resampled))
+        worst = max(worst, _change(ours, theirs, tolerance, resampled))
         if worst > 1:
             break
     return worst
@@ -60,15 +60,28 @@ def shrunk_like(large: Image.Image, small: Image.Image) -> Image.Image:
 
     if large.size == small.size:
         return large
-    filters: list[Callable[[Image.Image], Image.Image]] = [
-        *(partial(Image.Image.resize, size=small.size, resample=each) for each in _FILTERS),
-        lambda image: Image.fromarray(cv2.resize(np.asarray(image), small.size)),
-    ]
-    factor = round(large.width / small.width)
+    # Pillow's filters are slow, so all are tried on the band of rows that has most detail.
+    wanted, rows = np.asarray(small), min(_TRIED_ROWS, small.height)
+    tops = range(0, small.height - rows + 1, rows)
+    top = max(tops, key=lambda at: cv2.norm(wanted[at : at + rows - 1], wanted[at + 1 : at + rows]))
+    scale = large.height / small.height
+    box = 0, top * scale, large.width, min((top + rows) * scale, large.height)
+    wholes = [cv2.resize(np.asarray(large), small.size)]
+    factor = round(scale)
     if factor > 1 and small.size == tuple(math.ceil(side / factor) for side in large.size):
-        filters.append(partial(Image.Image.reduce, factor=factor))
-    grey, wanted = large.convert("L"), np.asarray(small.convert("L"))
-    return min(filters, key=lambda shrink: cv2.norm(np.asarray(shrink(grey)), wanted))(large)
+        wholes.append(np.asarray(large.reduce(factor)))
+    bands = [np.asarray(large.resize((small.width, rows), each, box)) for each in _FILTERS]
+    bands += [whole[top : top + rows] for whole in wholes]
+    best = int(np.argmin([cv2.norm(band, wanted[top : top + rows]) for band in bands]))
+    if best < len(_FILTERS):
+        return large.resize(small.size, _FILTERS[best])
+    return Image.fromarray(wholes[best - len(_FILTERS)])
+
+
+def _planes(image: Image.Image) -> Sequence[Any]:
+    import cv2
+
+    return cv2.split(cv2.cvtColor(np.asarray(image), cv2.COLOR_RGB2YCrCb))
 
 
 def _change(ours: Pixels, theirs: Pixels, tolerance: _Tolerance, resampled: bool) -> float:
@@ -108,10 +121,10 @@ def _remove_resampling(gaps: Floats, levels: Floats) -> None:
         yield cv2.Laplacian(bend, -1)
 
     step = max(1, int(np.sqrt(gaps.size / _FITTED_PIXELS)))
-    sampled = np.stack([term[::step, ::step].flatten() for term in terms()], axis=1)
-    weights = np.linalg.lstsq(sampled, gaps[::step, ::step].ravel())[0].clip(-0.8, 0.8)
-    for weight, term in zip(weights, terms(), strict=True):
-        gaps -= weight * term
+    sampled = np.stack([term[::step, ::step].astype(float).ravel() for term in terms()])
+    weights = np.linalg.lstsq(sampled @ sampled.T, sampled @ gaps[::step, ::step].ravel())[0]
+    for weight, term in zip(weights.clip(-0.8, 0.8).tolist(), terms(), strict=True):
+        cv2.scaleAdd(term, -weight, gaps, gaps)
 
 
 def _block_maxima(levels: Floats | Pixels) -> Floats:

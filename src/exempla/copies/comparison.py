@@ -14,7 +14,9 @@ from exempla.photos.picture import Picture
 from exempla.quality import measures
 
 _NEVER_COMPARED = Extra.FRAMES | Extra.ATTACHMENTS | Extra.SENSOR_DATA
-_CLEARLY = 0.05  # A difference of logarithms.
+_CLEARLY = 0.05  # Of a file's length.
+_ROWS, _RUN = 200, 16  # That are searched for noise, and the pixels that are judged together.
+_LEAST_NOISE = 2  # Levels.
 
 
 def are_other_exposures(first: Any, second: Any) -> Mask:
@@ -43,37 +45,78 @@ def originals_among(first: Picture, second: Picture) -> tuple[bool, bool]:
 
     The smaller one is decoded in full.
     """
+    if math.prod(first.size) > math.prod(second.size):
+        return originals_among(second, first)[::-1]
     if change_between(first.image, second.image) > 1:
         return False, False
-    one, two = (_record(provenance.Provenance(), provenance.RECORD, p) for p in (first, second))
+    one, two = (
+        np.frombuffer(provenance.Provenance().extract(each), provenance.RECORD)
+        for each in (first, second)
+    )
     can_lead = bool(can_replace(one, two)[0]), bool(can_replace(two, one)[0])
-    growth = _sign(math.prod(first.size) - math.prod(second.size))
-    lead = _lead_by_quantisation(first, second, growth)
-    if not lead and (only := can_lead[0] - can_lead[1]) * growth >= 0:
-        lead = only
-    if not lead and growth:
-        small, large = (second, first) if growth > 0 else (first, second)
-        lead = -growth if _is_enlarged(small, large) else growth
-    lead = lead or _lead_at_one_size(first, second)
+    lead = (_lead_at_one_size if first.size == second.size else _lead_of_smaller)(
+        first, second, can_lead[0] - can_lead[1]
+    )
+    if lead is None:
+        return False, False
     return can_lead[0] and lead >= 0, can_lead[1] and lead <= 0
 
 
-def _lead_by_quantisation(first: Picture, second: Picture, growth: int) -> int:
-    """1 if the second was made from the first, -1 for the reverse, and 0 if it does not show."""
-    to_first = kin_to(first, second) if growth <= 0 else Kin.UNKNOWN
-    to_second = kin_to(second, first) if growth >= 0 else Kin.UNKNOWN
-    fit = {Kin.SOURCE, Kin.DESCENDANT}
-    if to_first in fit and to_second in fit:
-        # Each can be had from the other, so the finer steps hold nothing more.
-        return _sign(sum(first.encoding.steps) - sum(second.encoding.steps))
+def _lead_of_smaller(small: Picture, large: Picture, by_tags: int) -> int | None:
+    """1 if `large` is a mere enlargement, -1 if it is the original, and None in doubt."""
+    kin = kin_to(small, large)
+    if kin is Kin.DESCENDANT:
+        return 1
+    if kin is Kin.SOURCE or by_tags < 0 or not _is_enlarged(small, large):
+        return -1
+    return 1 if kin is Kin.UNKNOWN or by_tags > 0 else None
+
+
+def _lead_at_one_size(first: Picture, second: Picture, by_tags: int) -> int | None:
+    """1 if the first is the original, -1 if the second is, 0 if either, and None in doubt."""
+    to_first, to_second = kin_to(first, second), kin_to(second, first)
+    steps = first.encoding.steps, second.encoding.steps
+    if to_first is to_second is Kin.OTHER and steps[0] == steps[1]:
+        return None  # Saved alike, from different pixels: as a camera saves two exposures.
     leads = {Kin.SOURCE: -1, Kin.DESCENDANT: 1}
-    return leads.get(to_first, 0) - leads.get(to_second, 0)
+    are_mutual = to_first in leads and to_second in leads
+    signs = (
+        # If each can be had from the other, the finer steps hold nothing more.
+        sum(steps[0]) - sum(steps[1])
+        if are_mutual
+        else leads.get(to_first, 0) - leads.get(to_second, 0),
+        by_tags,
+        -_added_noise(first, second),
+        # Had a JPEG been made from the other file, its quantisation would have shown that.
+        (to_first is Kin.OTHER) - (to_second is Kin.OTHER),
+        first.encoding.tags - second.encoding.tags,
+        int(math.log((first.file_length + 1) / (second.file_length + 1)) / _CLEARLY),
+    )
+    return next((int(np.sign(sign)) for sign in signs if sign), 0)
+
+
+def _added_noise(first: Picture, second: Picture) -> int:
+    """1 if the first is the second with noise, -1 for the reverse, or else 0.
+
+    Noise differs as much in plain parts as in busy ones, and compression mostly in busy ones.
+    """
+    step = max(1, first.grey.height // _ROWS)
+    ours, theirs = (np.asarray(each.grey)[::step].astype(np.float32) for each in (first, second))
+    if ours.shape != theirs.shape or ours.shape[1] <= _RUN:
+        return 0
+    slopes = np.diff([ours, theirs])[..., : (ours.shape[1] - 1) // _RUN * _RUN].reshape(2, -1, _RUN)
+    detail, gaps = np.abs(slopes).mean(axis=2), np.abs(slopes[0] - slopes[1]).mean(axis=1)
+    order = np.argsort(detail.min(axis=0))
+    plain, busy = order[: 1 + len(order) // 3], order[-1 - len(order) // 3 :]
+    if gaps[plain].mean() < max(0.7 * gaps[busy].mean(), _LEAST_NOISE):
+        return 0
+    return int(np.sign(detail[0, plain].mean() - detail[1, plain].mean()))
 
 
 def _is_enlarged(small: Picture, large: Picture) -> bool:
     """Resampling weakens the finest detail, and makes little beyond it.
 
-    A copy that was shrunk and then sharpened has more of the finest, and its original has it beyond.
+    A shrunken copy that was sharpened has more of the finest, and its original has more beyond.
     """
     spectra = np.stack([quality.spectrum_of(np.asarray(each.grey)) for each in (small, large)])
     edge = math.sqrt(math.prod(small.size)) / 2
@@ -82,27 +125,3 @@ def _is_enlarged(small: Picture, large: Picture) -> bool:
     if ours < 3 * measures.NOISE:  # Its finest detail is then only its compression's.
         return False
     return bool(theirs <= ours and not (2 * theirs > ours and beyond > 0.62 * theirs))
-
-
-def _lead_at_one_size(first: Picture, second: Picture) -> int:
-    """By the first of these signs that tells them apart."""
-    both = first, second
-    qualities = np.concatenate([_record(quality.Quality(), quality.RECORD, p) for p in both])
-    are_jpeg = [bool(each.encoding.steps) for each in both]
-    signs = (
-        -measures.noisiness(qualities),
-        np.log1p([each.encoding.tags for each in both]),
-        # Had the JPEG been made from the other file, its quantisation would have shown that.
-        [are_jpeg[at] and kin_to(both[at], both[1 - at]) is Kin.OTHER for at in (0, 1)],
-        np.log(qualities["bits"].astype(float)),
-    )
-    gaps = (float(ours) - float(theirs) for ours, theirs in signs)
-    return next((_sign(gap) for gap in gaps if abs(gap) > _CLEARLY), 0)
-
-
-def _record(extractor: Any, dtype: Any, picture: Picture) -> Any:
-    return np.frombuffer(extractor.extract(picture), dtype)
-
-
-def _sign(value: float) -> int:
-    return int(np.sign(value))

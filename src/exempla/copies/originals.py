@@ -8,6 +8,8 @@ from exempla.arrays import Ints, Mask
 from exempla.cluster.graph import everyone, where
 from exempla.matching.shortlist import pair_codes
 
+_MOST_ROUNDS = 50  # A few are usual. Verdicts that contradict each other might never settle.
+
 
 def originals_of(
     size: int,
@@ -22,27 +24,35 @@ def originals_of(
     Each copy is compared with the very picture that it is given, so that the frames of a time-lapse
     cannot chain into one.
     """
-    original, active, tried = everyone(size), everyone(size), np.empty(0, np.int64)
-    while len(active) > 1:
+    original, active, refused = everyone(size), everyone(size), np.empty(0, np.int64)
+    for _ in range(_MOST_ROUNDS):
+        if len(active) < 2:
+            break
         pairs, active = candidates(active)
-        pairs = np.sort(pairs[~np.isin(pair_codes(pairs), tried)], axis=1)
+        pairs = np.sort(pairs[~np.isin(pair_codes(pairs), refused)], axis=1)
         if not len(pairs):
             break
         # Each picture meets its likeliest original first, which mostly spares it the others.
         pairs = pairs[np.lexsort(pairs.T)]
         pairs = pairs[np.unique(pairs[:, 1], return_index=True)[1]]
-        tried = np.concatenate([tried, pair_codes(pairs)])
-        parent = everyone(size)
-        for (first, second), (leads, follows) in zip(pairs.tolist(), compare(pairs), strict=True):
-            winner, loser = (first, second) if leads else (second, first)
-            if (leads or follows) and parent[loser] == loser:
-                parent[loser] = winner
-        while not np.array_equal(parent, parent[parent]):
-            parent = parent[parent]
-        moved = where(parent[original] != original)
-        claims = np.stack([parent[original[moved]], moved], axis=1)
-        tried = np.concatenate([tried, pair_codes(claims)])
+        leads = compare(pairs)
+        # A picture that loses brings its own copies along, and each is then confirmed anew.
+        winners = _winners(size, np.where(leads[:, :1], pairs, pairs[:, ::-1])[leads.any(axis=1)])
+        moved = where(winners[original] != original)
+        claims = np.stack([winners[original[moved]], moved], axis=1)
         is_confirmed = compare(claims)[:, 0]
         original[moved] = np.where(is_confirmed, claims[:, 0], moved)
+        failed = np.concatenate([pairs[~leads.any(axis=1)], claims[~is_confirmed]])
+        refused = np.concatenate([refused, pair_codes(failed)])
         active = np.union1d(active[original[active] == active], moved[~is_confirmed])
     return original
+
+
+def _winners(size: int, wins: Ints) -> Ints:
+    """For each picture, the end of its chain of defeats. `wins` are (winner, loser) in a forest."""
+    winners = everyone(size)
+    losers, firsts = np.unique(wins[:, 1], return_index=True)
+    winners[losers] = wins[firsts, 0]
+    while not np.array_equal(winners, winners[winners]):
+        winners = winners[winners]
+    return winners

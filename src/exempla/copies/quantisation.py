@@ -14,10 +14,11 @@ from exempla.arrays import Floats
 from exempla.copies.changes import shrunk_like
 from exempla.photos.picture import Picture, as_stored
 
-_MOST_BLOCKS = 6000
+_MOST_BLOCKS = 2000
 _LEAST_STEP = 3  # Smaller steps drown in the rounding of the pixels.
 _FEWEST_BLOCKS, _FEWEST = 20, 300  # That must have a frequency, and frequencies in all.
 _CLOSE = 0.2  # A median error, in steps. A source's is a quarter.
+_CLOSE_JPEG = 0.14  # A JPEG of the same size can be less, as it lies on steps of its own.
 _STRAYS = 0.06  # The share of a source's errors that rounding may carry past half a step.
 _WAVES = np.cos(np.pi * np.outer(np.arange(8), np.arange(8) + 0.5) / 8) / 2
 _WAVES[0] /= np.sqrt(2)
@@ -50,8 +51,9 @@ def kin_to(jpeg: Picture, other: Picture) -> Kin:
     if other.size != jpeg.size:  # A filter weakens each frequency by some factor.
         gains = (ours * theirs).sum(axis=0) / (np.square(ours).sum(axis=0) + 1)
         theirs = theirs / gains.clip(0.3, 2)
+    is_twin = other.encoding.steps and other.size == jpeg.size
     errors = np.abs(ours - theirs)
-    if np.median((errors / steps)[is_telling]) < _CLOSE:
+    if np.median((errors / steps)[is_telling]) < (_CLOSE_JPEG if is_twin else _CLOSE):
         return Kin.DESCENDANT
     beyond = (errors > steps / 2 + 0.6)[is_telling].mean()
     return Kin.SOURCE if beyond < _STRAYS else Kin.OTHER

@@ -83,7 +83,7 @@ class Trends(Dinov2):
         rows, columns, _ = signs.shape
         across = np.linspace(-1, 1, columns) @ signs.mean(axis=0) / columns
         down = np.linspace(-1, 1, rows) @ signs.mean(axis=1) / rows
-        return (180 * np.concatenate([across, down])).round().astype(np.int8).tobytes()
+        return bytes((180 * np.concatenate([across, down])).round().astype(np.int8))
 
 
 def patches_of(value: bytes) -> Any:

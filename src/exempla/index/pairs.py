@@ -25,7 +25,7 @@ class PairCache:
         self._rows: dict[bytes, bytes] = {}
 
     def look_up(self, pairs: Ints) -> tuple[Floats, Ints]:
-        """The pairs' numbers, and the rows that are unknown, in the order of their first picture."""
+        """The pairs' numbers, and the unknown rows, in the order of their first picture."""
         owners = {self._digests[at] for at in np.unique(pairs[:, 0]).tolist()} - self._private
         if owners:
             with open_store() as store:

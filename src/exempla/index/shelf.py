@@ -158,6 +158,10 @@ class Shelf:
         """Which pairs are measured from their second picture to their first."""
         return np.asarray(self._marks[pairs[:, 0]] > self._marks[pairs[:, 1]])
 
+    def in_order(self, pairs: Ints, values: Floats) -> Floats:
+        """(n_pairs, 2) values, one for each picture of a pair, in the order of `pairs`."""
+        return np.where(self.are_reversed(pairs)[:, None], values[:, ::-1], values)
+
     @cached_property
     def _marks(self) -> Any:
         return np.frombuffer(b"".join(digest[:8] for digest in self.digests), "<u8")

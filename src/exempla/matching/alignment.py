@@ -8,17 +8,17 @@ from PIL import Image
 
 from exempla.arrays import Floats, Mask
 from exempla.jit import summing_kernel, unsigned
+from exempla.matching.geometry import points_of
 from exempla.photos.picture import size_within
 
 _PIXELS = 7500
+_FEWEST_FITTING = 12
 _CELL = 12  # Pixels of the miniature.
 _PLAIN = 0.6  # Of `slopes`. Under it, a cell says nothing.
 
 # A map between frames is an affine 3 × 3 matrix, and a frame runs from 0 to 1 across and down.
-_QUARTER_TURN = np.array([[0, 1, 0], [-1, 0, 1], [0, 0, 1]])
-TURN_MAPS = np.stack(
-    [np.linalg.matrix_power(_QUARTER_TURN, turns) for turns in range(4)]
-)  # Anticlockwise.
+_QUARTER_TURN = np.array([[0, 1, 0], [-1, 0, 1], [0, 0, 1]])  # Anticlockwise.
+TURN_MAPS = np.stack([np.linalg.matrix_power(_QUARTER_TURN, turns) for turns in range(4)])
 
 
 class Miniature(NamedTuple):
@@ -47,7 +47,31 @@ def miniature_of(thumbnail: bytes) -> Miniature:
 def frame_map(scale: complex, offset: complex, first: Miniature, second: Miniature) -> Floats:
     """The map `scale * z + offset` between two thumbnails' pixels, as a map between frames."""
     pixels = [[scale.real, -scale.imag, offset.real], [scale.imag, scale.real, offset.imag]]
-    return to_frame(second.size) @ np.array([*pixels, [0, 0, 1]]) @ to_pixels(first.size)
+    return np.asarray(to_frame(second.size) @ [*pixels, [0, 0, 1]] @ to_pixels(first.size))
+
+
+def fitted_map(starts: Any, ends: Any, play: float, first: Miniature, second: Miniature) -> Floats:
+    """The shift, turn and zoom that most matches follow to within `play` pixels, or zeros."""
+    import cv2
+
+    if len(starts) >= _FEWEST_FITTING:
+        fitted, fits = cv2.estimateAffinePartial2D(
+            points_of(starts),
+            points_of(ends),
+            ransacReprojThreshold=play,
+            maxIters=60,
+            refineIters=3,
+        )
+        if fitted is not None and fits.sum() >= _FEWEST_FITTING and fitted[:, 0].any():
+            return frame_map(complex(*fitted[:, 0]), complex(*fitted[:, 2]), first, second)
+    return np.zeros((3, 3))
+
+
+def maps_of(rows: Floats, are_reversed: Mask) -> Floats:
+    """(n, 3, 3) maps from their upper two rows, (n, 6), as the index keeps them."""
+    maps = np.zeros((len(rows), 3, 3))
+    maps[:, :2], maps[:, 2, 2] = rows.reshape(-1, 2, 3), rows.any(axis=1)
+    return inverted(maps, are_reversed)
 
 
 def inverted(maps: Floats, chosen: Mask) -> Floats:
@@ -85,7 +109,7 @@ def cell_correlations(first: Miniature, second: Miniature, mapping: Floats, play
     """For each cell of the overlap with detail in either picture, how well that detail correlates.
 
     It is the lower of the correlations across and down. A straight edge, such as a bar's or the
-    horizon, has detail one way only, and so proves nothing. A cell may move by `play` pixels to fit.
+    horizon, has detail one way only, and so proves nothing. A cell may move `play` pixels to fit.
     """
     laid = np.pad(laid_over(second.levels, first.levels.shape, mapping), play, "edge")
     correlations = np.full([(side - 2) // _CELL for side in first.levels.shape], np.nan, "f")

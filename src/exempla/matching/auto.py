@@ -25,7 +25,7 @@ class Auto:
     derived: Extractor = Keypoints()
 
     def __init__(self, weights: dict[str, float] | None = None) -> None:
-        """`weights` take the place of the fitted ones, to score a fit on photos that it left out."""
+        """`weights` replace the fitted ones, to score a fit on photos that it left out."""
         self._weights = weights or fitted_weights()
 
     def links(self, pictures: Pictures) -> Links:

@@ -6,30 +6,26 @@ docs/methods.md explains each term.
 import json
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from exempla.arrays import Floats, Ints, Mask
 from exempla.features import subject
 from exempla.features.dinov2 import Dinov2
-from exempla.features.keypoints import Keypoints, keypoints_of
 from exempla.features.probes import page_odds
-from exempla.features.thumbnail import Thumbnail
 from exempla.matching import Pictures
-from exempla.matching.alignment import Miniature, miniature_of
-from exempla.matching.geometry import consistent_matches, on_one_plane
-from exempla.matching.overlays import without_overlays
 from exempla.matching.patches import HOPELESS
 from exempla.matching.turning import Views
+from exempla.matching.verification import verified
 
 WEIGHTS = Path(__file__).with_name("weights.json")  # By `python -m benchmarks.fit_matcher`.
 TERMS = ("keypoints", "plane", "likeness", "colour_change", "plainness", "same_pose")
 
 _PROVEN = 0.55  # With this much agreement, keypoints could only confirm it.
 _PROVEN_ODDS = 11  # For whole agreement.
-_CHANCE_MATCHES = 3
-_FINE = 3  # Pixels across a keypoint. Coarser ones count less, as look-alikes share them.
+_CHANCE_MATCHES = 3  # With fewer, no likeness joins two pictures.
+_ALIKE_ENOUGH = 0.72  # Two of a kind are often more alike than two views of one thing.
 _SAME_COLOUR = 2.3  # Levels. Less is no evidence for a match: all grey pictures have it.
 _DOUBT = -1.0
 
@@ -40,16 +36,12 @@ class Evidence(NamedTuple):
     views: Ints  # (n_pairs, 2): the views that were compared.
     terms: Floats  # (n_pairs, len(TERMS))
     proof: Floats  # The agreement of the two when laid on each other, if that settles it, or 0.
-    of_pages: Mask  # Whether the two are documents or screenshots.
+    is_enough: Mask  # Whether this is the kind of evidence that may join the two.
 
     def odds(self, weights: dict[str, float]) -> Floats:
-        """The log odds of one scene.
-
-        Two pages can agree in all but a figure, and that figure is why both were kept. So only the
-        check for copies, which reads them at full size, may put them together.
-        """
+        """The log odds of one scene."""
         odds = self._sum(weights, [weights[term] for term in TERMS])
-        return np.where(self.of_pages, in_doubt(odds), odds)
+        return np.where(self.is_enough, odds, in_doubt(odds))
 
     def resemblance(self, weights: dict[str, float]) -> Floats:
         """The log odds with no term against them, by which to rank what is in doubt."""
@@ -80,18 +72,18 @@ def evidence_for(views: Views, pairs: Ints) -> Evidence:
     is_proven = overlap.agreement >= _PROVEN
     counts = np.zeros((len(pairs), 2))
     is_open = ~is_proven & (overlap.likeness >= HOPELESS)
-    key, features = f"geometry-2-{Keypoints.key}", [Keypoints(), Thumbnail()]
-    counts[is_open] = pictures.between(key, seen[is_open], features, _load, _counts, width=2)
+    counts[is_open] = np.stack(verified(pictures, seen[is_open])[:2], axis=1)
     terms = (
         *np.log1p(counts.T / _CHANCE_MATCHES),
-        overlap.likeness,
+        overlap.likeness.clip(max=_ALIKE_ENOUGH),
         np.log((1 + overlap.colour_change.clip(_SAME_COLOUR)) / (1 + _SAME_COLOUR)),
         overlap.plainness,
         overlap.unmoved * _prominence(views.as_they_lie)[pairs].min(axis=1),
     )
-    return Evidence(
-        seen, np.stack(terms, axis=1), is_proven * overlap.agreement, pages.mean(axis=1) > 0
-    )
+    # Two pages can agree in all but a figure, and that figure is why both were kept. So only the
+    # check for copies, which reads them at full size, may put them together.
+    is_enough = (is_proven | (counts[:, 0] >= _CHANCE_MATCHES)) & (pages.mean(axis=1) <= 0)
+    return Evidence(seen, np.stack(terms, axis=1), is_proven * overlap.agreement, is_enough)
 
 
 def _prominence(pictures: Pictures) -> Floats:
@@ -99,12 +91,3 @@ def _prominence(pictures: Pictures) -> Floats:
     cells = pictures.table(subject.Subject(), subject.RECORD)["subject"].reshape(len(pictures), -1)
     background, foreground = np.percentile(cells, [35, 85], axis=1)
     return np.asarray((foreground - background) / 255)
-
-
-def _load(keypoints: bytes, thumbnail: bytes) -> tuple[Any, Miniature]:
-    return keypoints_of(keypoints), miniature_of(thumbnail)
-
-
-def _counts(first: tuple[Any, Miniature], second: tuple[Any, Miniature]) -> tuple[float, int]:
-    matches = without_overlays(consistent_matches(first[0], second[0]), first[1], second[1])
-    return np.minimum(1, _FINE / matches.sizes).sum(), on_one_plane(matches)

@@ -17,7 +17,9 @@ from exempla.matching.hints import hinted_odds
 from exempla.matching.shortlist import chance, distinct_pairs, pair_codes
 
 _ODDS_PER_STRICTNESS = 14
-_ENOUGH = 0.15  # The share of the pairs between two groups that must be sure matches.
+# The share of the pairs between two groups that must be sure matches, by how many pairs there are.
+# One match is enough to join a few takes. Two stretches of a long pan must have far more in common.
+_PAIR_COUNTS, _ENOUGH = (9, 80), (0.15, 0.5)
 _SAMPLED = 20  # Pairs that stand for all those between two large groups.
 _LARGE = 7  # From this size, a scene may fill its photos' shortlists.
 
@@ -71,7 +73,7 @@ class Linkage:
             samples = [self._sample(*groups) for groups in proposed.tolist()]
             starts = np.cumsum([0, *map(len, samples[:-1])])
             support = _support(self._odds(np.concatenate(samples)))
-            accepted = np.add.reduceat(support, starts) > 0
+            accepted = np.add.reduceat(support, starts) / list(map(len, samples)) > self._enough(proposed)
             # A group that grows is judged anew.
             refused = refused[~np.isin(refused, proposed[accepted]).any(axis=1)]
             refused = np.concatenate([refused, proposed[~accepted]])
@@ -91,11 +93,15 @@ class Linkage:
         is_across &= is_open[ends].all(axis=1)
         groups, rows = distinct_pairs(ends[is_across])
         means = np.bincount(rows, _support(odds[is_across])) / np.bincount(rows)
-        is_hopeful = (means > 0) & ~np.isin(pair_codes(groups), pair_codes(refused))
+        is_hopeful = (means > self._enough(groups)) & ~np.isin(pair_codes(groups), pair_codes(refused))
         groups = groups[is_hopeful][np.argsort(-means[is_hopeful], kind="stable")]
         best = np.full(len(self.labels), len(groups))
         np.minimum.at(best, groups, everyone(len(groups))[:, None])
         return np.asarray(groups[(best[groups] == everyone(len(groups))[:, None]).all(axis=1)])
+
+    def _enough(self, groups: Ints) -> Floats:
+        counts = np.bincount(self.labels)[groups].prod(axis=1)
+        return np.asarray(np.interp(np.log(counts), np.log(_PAIR_COUNTS), _ENOUGH))
 
     def _of(self, group: int) -> list[int]:
         return self._members.get(group, [group])
@@ -122,5 +128,5 @@ class Linkage:
 
 
 def _support(odds: Floats) -> Floats:
-    """From -`_ENOUGH` for strangers, through 0 at even odds, to 1 - `_ENOUGH` for a sure match."""
-    return chance(odds + np.log(_ENOUGH / (1 - _ENOUGH))) - _ENOUGH
+    """From 0 for strangers to 1 for a sure match. Even odds are just enough for two lone photos."""
+    return chance(odds + np.log(_ENOUGH[0] / (1 - _ENOUGH[0])))

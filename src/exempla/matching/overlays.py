@@ -22,7 +22,7 @@ def without_overlays(matches: Matches, first: Miniature, second: Miniature) -> M
     in_place = np.abs(matches.ends - matches.starts) < _NEAR
     if in_place.any() and not _agree(1, 0, first, second):
         matches = matches.only(~in_place)
-    # On pictures of other shapes an overlay is moved and scaled, and a repeated one has many shifts.
+    # Pictures of other shapes move and scale an overlay, and a repeated one has many shifts.
     scale = _commonest_scale(matches.starts, matches.ends)
     shifts = matches.ends - scale * matches.starts
     company = np.zeros(len(shifts), np.int32)

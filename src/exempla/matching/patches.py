@@ -11,16 +11,14 @@ from exempla.matching import Pictures
 from exempla.matching.alignment import (
     Miniature,
     cell_correlations,
-    frame_map,
-    inverted,
+    fitted_map,
+    maps_of,
     miniature_of,
 )
-from exempla.matching.geometry import points_of
 from exempla.matching.hamming import mutual_matches
 
 _BEST = 12  # Patches.
 HOPELESS = 0.53  # With a lower `likeness`, no other evidence is looked for.
-_FEWEST_FITTING = 12
 _SAME_DETAIL = 0.7  # A correlation.
 _FEWEST_CELLS = 36  # Of some 48. The outlines of two small things agree by chance.
 
@@ -55,12 +53,9 @@ def looks(pictures: Pictures, pairs: Ints, cosines: Floats) -> Floats:
 
 
 def overlaps(pictures: Pictures, pairs: Ints) -> Overlap:
-    key, features = f"overlap-4-{Patches.key}", [Patches(), Thumbnail()]
+    key, features = f"overlap-1-{Patches.key}", [Patches(), Thumbnail()]
     values = pictures.between(key, pairs, features, _load, _measure, width=11)
-    maps = np.zeros((len(pairs), 3, 3))
-    maps[:, :2] = values[:, 5:].reshape(-1, 2, 3)
-    maps[:, 2, 2] = values[:, 5:].any(axis=1)
-    return Overlap._make([*values[:, :5].T, inverted(maps, pictures.are_reversed(pairs))])
+    return Overlap._make([*values[:, :5].T, maps_of(values[:, 5:], pictures.are_reversed(pairs))])
 
 
 def _load(value: bytes, thumbnail: bytes) -> _Loaded:
@@ -77,25 +72,14 @@ def _measure(first: _Loaded, second: _Loaded) -> list[float]:
     moves = np.abs(first.patches["place"][ours].astype(int) - second.patches["place"][theirs])
     unmoved = np.count_nonzero(moves.max(axis=1) <= 1) / len(first.patches)
     terms = [best, changes[len(changes) // 2], unmoved, min(first.plainness, second.plainness)]
-    if best < HOPELESS or (mapping := _fitted_map(first, second, ours, theirs)) is None:
+    if best < HOPELESS:
+        return [*terms, *np.zeros(7)]
+    patch = abs(second.places[1] - second.places[0])
+    starts, ends = first.places[ours], second.places[theirs]
+    if not (
+        mapping := fitted_map(starts, ends, 1.1 * patch, first.miniature, second.miniature)
+    ).any():
         return [*terms, *np.zeros(7)]
     cells = cell_correlations(first.miniature, second.miniature, mapping, play=2)
     agreement = np.count_nonzero(cells > _SAME_DETAIL) / max(len(cells), _FEWEST_CELLS)
     return [*terms, agreement, *mapping[:2].ravel()]
-
-
-def _fitted_map(first: _Loaded, second: _Loaded, ours: Ints, theirs: Ints) -> Floats | None:
-    """The shift, turn and zoom that most matched patches follow, to within a patch."""
-    import cv2
-
-    if len(ours) < _FEWEST_FITTING:
-        return None
-    starts, ends = points_of(first.places[ours]), points_of(second.places[theirs])
-    patch = abs(second.places[1] - second.places[0])
-    fitted, fits = cv2.estimateAffinePartial2D(
-        starts, ends, ransacReprojThreshold=1.1 * patch, maxIters=60, refineIters=3
-    )
-    if fitted is None or fits.sum() < _FEWEST_FITTING or not fitted[:, 0].any():
-        return None
-    scale, offset = complex(*fitted[:, 0]), complex(*fitted[:, 2])
-    return frame_map(scale, offset, first.miniature, second.miniature)

@@ -8,7 +8,8 @@ from exempla.features import probes
 from exempla.features.dinov2 import TRENDS_RECORD, Dinov2, Patches, Trends
 from exempla.matching import Pictures
 from exempla.matching.alignment import TURN_MAPS
-from exempla.matching.patches import Overlap, overlaps
+from exempla.matching.patches import HOPELESS, Overlap, overlaps
+from exempla.matching.verification import verified
 
 _WORTH_TURNING = 0.2  # The chance that a turn is right.
 
@@ -39,10 +40,7 @@ class Views:
             self.pictures = pictures.joined(more)
 
     def best_overlaps(self, pairs: Ints) -> tuple[Ints, Overlap]:
-        """For each pair of pictures, the two views that look most alike, and their overlap.
-
-        Its maps are between the frames of the pictures as they lie.
-        """
+        """For each pair of pictures, the two views that look most alike, and their overlap."""
         choices = np.stack([pairs, self._turned_view[pairs]], axis=2)
         tried = np.stack([choices[:, 0].repeat(2, axis=1), np.tile(choices[:, 1], 2)], axis=2)
         exists = (tried >= 0).all(axis=2)  # (n_pairs, 4)
@@ -51,8 +49,15 @@ class Views:
         likeness[exists] = found.likeness
         best = everyone(len(pairs)), likeness.argmax(axis=1)
         rows = (exists.cumsum().reshape(exists.shape) - 1)[best]
-        overlap = Overlap(*(values[rows] for values in found))
-        there, back = self._turns[tried[best]].T
-        return tried[best], overlap._replace(
-            maps=TURN_MAPS[-back] @ overlap.maps @ TURN_MAPS[there]
-        )
+        return tried[best], Overlap(*(values[rows] for values in found))
+
+    def maps(self, pairs: Ints) -> Floats:
+        """(n_pairs, 3, 3), between the frames of the pictures as they lie, or zeros.
+
+        Patches give most. They are too coarse for a small overlap, which takes keypoints.
+        """
+        seen, (likeness, *_, maps) = self.best_overlaps(pairs)
+        is_open = (maps[:, 2, 2] == 0) & (likeness >= HOPELESS)
+        maps[is_open] = verified(self.pictures, seen[is_open]).maps
+        there, back = self._turns[seen].T
+        return np.asarray(TURN_MAPS[-back] @ maps @ TURN_MAPS[there])

@@ -29,12 +29,12 @@ class Encoding(NamedTuple):
 
 def encoding_of(image: Image.Image, reduced: Image.Image, orientation: int) -> Encoding:
     """`image` is loaded, and `reduced` is a smaller version with the same transparency."""
-    tags = sum(bool(image.info.get(block)) for block in ("xmp", "photoshop", "icc_profile"))
+    tags = sum(bool(image.info.get(block)) for block in ("xmp", "photoshop"))
     with suppress(Exception):  # Pillow raises many kinds on damaged metadata.
         tags += len(exif := image.getexif())
         tags += len(exif.get_ifd(ExifTags.IFD.Exif))
     extras, xmp = Extra.NONE, image.info.get("xmp")
-    if reduced.has_transparency_data and sum(reduced.histogram()[-256:-1]):
+    if reduced.has_transparency_data and any(reduced.histogram()[-256:-1]):
         extras |= Extra.TRANSPARENCY
     if getattr(image, "is_animated", False) and image.format != "MPO":
         extras |= Extra.FRAMES

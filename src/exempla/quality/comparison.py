@@ -9,7 +9,7 @@ from exempla.features.quality import GRID
 from exempla.quality.measures import fine_against_coarse
 
 _CENTRES = (np.indices((GRID, GRID))[::-1].reshape(2, -1) + 0.5) / GRID  # (2, n_cells): x and y.
-_CENTRAL = np.exp(-np.square(_CENTRES - 0.5).sum(axis=0) / (2 * 0.3**2))
+_CENTRAL = np.exp(-np.square(_CENTRES - 0.5).sum(axis=0) / (2 * 0.25**2))
 _FEWEST_SHARED = 12  # Cells.
 _PLAIN = 2.0  # Levels of coarse detail, under which a cell says little about focus.
 _SAME_FRAME = 0.04  # The largest difference between a map and no change at all.
@@ -36,12 +36,13 @@ def compare(qualities: Any, subjects: Floats, maps: Floats) -> Comparison:
     fine, coarse = (
         qualities[name].reshape(2, len(maps), -1).astype(float) for name in ("fine", "coarse")
     )
+    fine = _without_noise(fine, coarse)
     fine, coarse, subjects = (
         np.stack([values[0], np.take_along_axis(values[1], cells, axis=1)])
         for values in (fine, coarse, subjects)
     )
     # Lettering stands out like a subject, so both takes must have the subject there.
-    weights = (0.05 + subjects.min(axis=0)) ** 4 * _CENTRAL * is_shared
+    weights = (0.05 + subjects.min(axis=0)) ** 6 * _CENTRAL * is_shared
     weights *= np.minimum(coarse.min(axis=0) / _PLAIN, 1) + 1e-3
     ours, theirs = fine_against_coarse(fine, coarse)
     # A median, so that lettering or a passer-by in a few cells counts for nothing.
@@ -56,11 +57,17 @@ def compare(qualities: Any, subjects: Floats, maps: Floats) -> Comparison:
     )
 
 
+def _without_noise(fine: Floats, coarse: Floats) -> Floats:
+    """A scene's fine detail comes with coarse detail. Noise has little, and is in every cell."""
+    noise = np.quantile(fine**2 - coarse**2 / 2, 0.5, axis=-1, keepdims=True).clip(0)
+    return np.asarray(np.sqrt(np.maximum(fine**2 - noise, fine**2 / 10)))
+
+
 def _cells_under(maps: Floats) -> tuple[Any, Mask]:
     """(n_pairs, n_cells): the second take's cell under each of the first's, and if there is one."""
     places = np.floor(GRID * (maps[:, :2, :2] @ _CENTRES + maps[:, :2, 2:]))
     x, y = places.clip(0, GRID - 1).astype(int).swapaxes(0, 1)
-    return y * GRID + x, ((places >= 0) & (places < GRID)).all(axis=1)
+    return y * GRID + x, np.asarray(((places >= 0) & (places < GRID)).all(axis=1))
 
 
 def _weighted_median(values: Floats, weights: Floats) -> Floats:

@@ -35,7 +35,8 @@ class Criterion(NamedTuple):
 
 def _detail(takes: Takes) -> Floats:
     """The size also turns the bits for each pixel into the bits in all."""
-    return measures.fidelity(takes.qualities) + 0.25 * np.log(takes.pixels.clip(max=_MOST_PIXELS))
+    size = 0.25 * np.log(takes.pixels.clip(max=_MOST_PIXELS))
+    return np.asarray(measures.fidelity(takes.qualities) + size)
 
 
 CRITERIA = (
@@ -44,7 +45,7 @@ CRITERIA = (
     Criterion(lambda takes: -0.6 * takes.is_marked, "unmarked", is_yes_or_no=True),
     Criterion(lambda takes: takes.sharpness, "sharpest"),
     Criterion(lambda takes: -measures.bad_exposure(takes.qualities), "best exposed"),
-    Criterion(lambda takes: 2 * (takes.width + _SAME_VIEW).clip(max=0), "most complete"),
+    Criterion(lambda takes: 3 * (takes.width + _SAME_VIEW).clip(max=0), "most complete"),
     Criterion(_detail, "most detailed"),
 )
 

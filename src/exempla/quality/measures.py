@@ -49,7 +49,7 @@ def bad_exposure(qualities: Any) -> Floats:
 def fidelity(qualities: Any) -> Floats:
     """Heavy compression adds edges of its own, and takes few bits. Noise adds both."""
     bits = np.log(qualities["bits"].astype(float).clip(0.01, 3))
-    return np.asarray(0.25 * bits - 0.5 * noisiness(qualities))
+    return np.asarray(0.25 * bits - 0.9 * noisiness(qualities))
 
 
 def noisiness(qualities: Any) -> Floats:

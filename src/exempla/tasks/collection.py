@@ -70,7 +70,7 @@ class Collection:
         """For each photo, the first with the same content. Those are next to each other."""
         digests = self.shelf.digests
         is_new = np.array([True, *map(bytes.__ne__, digests[1:], digests)])
-        return where(is_new)[np.cumsum(is_new) - 1]
+        return np.asarray(where(is_new)[np.cumsum(is_new) - 1])
 
     @property
     def has_patches(self) -> bool:

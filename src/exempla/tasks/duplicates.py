@@ -134,8 +134,8 @@ def _sources_of_edits(collection: Collection) -> Ints:
 
     def compare(asked: Ints) -> Mask:
         key, features = f"edits-1-{Keypoints.key}", [Thumbnail(), Keypoints()]
-        leads = shelf.between(key, asked, features, version_of, sources_among, width=2) == 1
-        return np.where(shelf.are_reversed(asked)[:, None], leads[:, ::-1], leads)
+        leads = shelf.between(key, asked, features, version_of, sources_among, width=2)
+        return np.asarray(shelf.in_order(asked, leads) == 1)
 
     source_of[ranked] = ranked[originals_of(len(ranked), among, compare)]
     return source_of

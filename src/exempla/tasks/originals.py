@@ -28,6 +28,7 @@ from exempla.tasks.inputs import Input, picture_from_memory
 
 _KEY = "copies-1"
 _PLAINLY_CHANGED = 4  # Between thumbnails, which are compressed once more.
+_QUICKLY_READ = 500_000  # Pixels. Larger pictures are first compared by their thumbnails.
 _OVERSAMPLING = 16  # Pixels of the larger picture that are decoded for each of the smaller.
 _AT_ONCE = 500
 
@@ -61,8 +62,7 @@ def find_originals(shelf: Shelf, inputs: Sequence[Input], first_identical: Ints)
     def compare(places: Ints) -> Mask:
         asked = list(map(tuple, ranked[places].tolist()))
         new = np.array([pair for pair in asked if pair not in known], np.int32).reshape(-1, 2)
-        leads = shelf.remembered(_KEY, new, measured, width=2) == 1
-        leads = np.where(shelf.are_reversed(new)[:, None], leads[:, ::-1], leads)
+        leads = shelf.in_order(new, shelf.remembered(_KEY, new, measured, width=2)) == 1
         for (first, second), both in zip(new.tolist(), leads.tolist(), strict=True):
             known[first, second], known[second, first] = both, both[::-1]
         return np.array([known[pair] for pair in asked], bool).reshape(-1, 2)
@@ -100,9 +100,10 @@ def first_of_equals(vectors: Floats) -> Ints:
 def _compared(job: tuple[int, _Side, _Side]) -> tuple[bool, bool] | None:
     """Whether each is an original of the other. None if a file is no longer as it was indexed."""
     _, *sides = job
-    one, two = (Image.open(io.BytesIO(side.thumbnail)) for side in sides)
-    if change_between(one, two, resampled=True) > _PLAINLY_CHANGED:
-        return False, False
+    if max(side.pixels for side in sides) > _QUICKLY_READ:
+        one, two = (Image.open(io.BytesIO(side.thumbnail)) for side in sides)
+        if change_between(one, two, resampled=True) > _PLAINLY_CHANGED:
+            return False, False
     pixels = min(side.pixels for side in sides)
     try:
         with turn_for(pixels):

@@ -103,8 +103,8 @@ class Judge:
                 self._truncated[takes],
                 sharper.mean(axis=0),
                 wider.mean(axis=0),
-                sideways.any(axis=0),
-                marked.any(axis=0),
+                np.asarray(sideways.any(axis=0)),
+                np.asarray(marked.any(axis=0)),
             )
             scores.append(criteria.scores_of(facts))
         return scores
@@ -114,13 +114,11 @@ class Judge:
         involved, places = np.unique(pairs, return_inverse=True)
         shelf, places = self._shelf.subset(involved), places.reshape(-1, 2)
         maps, is_pair = np.zeros((len(pairs), 3, 3)), pairs[:, 0] != pairs[:, 1]
-        subjects, upright = (
-            np.zeros((len(involved), quality.GRID**2), np.uint8),
-            np.ones(len(involved)),
-        )
+        subjects = np.zeros((len(involved), quality.GRID**2), np.uint8)
+        upright: Floats = np.ones(len(involved))
         if self._collection.has_patches:
             distinct, rows = distinct_pairs(places[is_pair])
-            found = Views(shelf).best_overlaps(distinct)[1].maps[rows]
+            found = Views(shelf).maps(distinct)[rows]
             maps[is_pair] = inverted(found, places[is_pair, 0] > places[is_pair, 1])
             subjects = shelf.table(subject.Subject(), subject.RECORD)["subject"].reshape(
                 subjects.shape
