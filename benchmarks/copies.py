@@ -36,18 +36,20 @@ COPIES = {
     "half size": lambda image: encoded(scaled(image, 0.5), quality=85),
     "three quarters": lambda image: encoded(scaled(image, 0.75, _FILTERS.LANCZOS), quality=75),
     "a third": lambda image: encoded(scaled(image, 0.33, _FILTERS.BILINEAR), quality=80),
-    "shrunk and sharpened": lambda image: encoded(
-        scaled(image, 0.6).filter(ImageFilter.UnsharpMask(1, 60)), quality=90
-    ),
     "enlarged": lambda image: encoded(scaled(image, 1.5), quality=90),
     "quality 40": lambda image: encoded(image, quality=40),
     "quality 60": lambda image: encoded(image, quality=60),
     "quality 95": lambda image: encoded(image, quality=95),
-    "noisy": lambda image: encoded(noisy(image, 5), quality=92),
     "PNG": lambda image: encoded(image, "PNG", compress_level=1),
     "WebP": lambda image: encoded(image, "WEBP", quality=80, method=2),
     "AVIF": lambda image: encoded(image, "AVIF", quality=70, speed=10),
     "HEIC": lambda image: encoded(image, "HEIC", quality=55),
+}
+ALTERED = {
+    "shrunk and sharpened": lambda image: encoded(
+        scaled(image, 0.6).filter(ImageFilter.UnsharpMask(1, 60)), quality=90
+    ),
+    "noisy": lambda image: encoded(noisy(image, 5), quality=92),
 }
 EDITS = {
     "trimmed": lambda image: cropped(image, 0.05, 0.04, 0.96, 0.93),

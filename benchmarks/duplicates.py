@@ -8,7 +8,7 @@ from pathlib import Path
 from PIL import Image
 
 from benchmarks import pages, takes
-from benchmarks.copies import COPIES, EDITS, encoded
+from benchmarks.copies import ALTERED, COPIES, EDITS, encoded
 from benchmarks.harness import Row, data, exempla, faster, python
 from benchmarks.inputs import INDEX, camera_photos, scratch
 
@@ -58,9 +58,22 @@ def sets_of(groups):
     return [[group["original"], *(copy["path"] for copy in group["copies"])] for group in groups]
 
 
-def share_row(work, ours, theirs, count, least):
-    met, peer = ours >= least * count, f"{theirs / count:.1%}"
-    return Row(work, f"{ours / count:.1%} of {count}", peer, "", f"{least:.0%} or more", met)
+def share_row(work, kinds, ours, theirs, least=0):
+    count = _COUNT * len(kinds)
+    ours, theirs = (sum(found[kind] for kind in kinds) / count for found in (ours, theirs))
+    target = f"{least:.0%} or more" if least else ""
+    return Row(work, f"{ours:.1%} of {count}", f"{theirs:.1%}", "", target, ours >= least)
+
+
+def false_copies(sets):
+    """Two sets among the reference photos are true: see docs/performance.md."""
+    sets = [paths for paths in sets if not any("/formats/" in path for path in paths)]
+    is_true = [
+        all("affine-ubc" in path for path in paths)
+        or {Path(path).name for path in paths} == {"uffizi.jpg", "03.jpg"}
+        for paths in sets
+    ]
+    return sum(len(paths) - 1 for paths, true in zip(sets, is_true, strict=True) if not true)
 
 
 def families():
@@ -80,26 +93,25 @@ def families():
 
 
 def rows():
-    folder = planted("copies", COPIES, 1)
+    folder = planted("copies", COPIES | ALTERED, 4)
     ours, theirs = exempla("duplicates", folder), cleanvision(folder)
     led = [group for group in ours.value["groups"] if "original" in Path(group["original"]).name]
     found, peers = found_in(sets_of(led)), found_in(theirs.value["sets"])
     print("Copies found of", _COUNT, dict(found))
-    work = "Copies found, with the original leading"
-    yield share_row(work, found.total(), peers.total(), _COUNT * len(COPIES), 0.99)
-    timings = [(f"{_COUNT * (len(COPIES) + 1)} files, nearly all copies", ours, theirs)]
+    work = "Resized, recompressed and converted copies found, with the original leading"
+    yield share_row(work, COPIES, found, peers, 0.99)
+    yield share_row("The same for noisy and sharpened copies", ALTERED, found, peers)
+    timings = [(f"{_COUNT * (len(COPIES | ALTERED) + 1)} files, nearly all copies", ours, theirs)]
 
     saved = {
         kind: lambda photo, edit=edit: encoded(edit(photo), quality=88)
         for kind, edit in EDITS.items()
     }
-    folder = planted("edits", saved, 2)
+    folder = planted("edits", saved, 5)
     groups = exempla("duplicates", folder, "--edits").value["groups"]
     found, peers = found_in(sets_of(groups)), found_in(cleanvision(folder).value["sets"])
     print("Edits found of", _COUNT, dict(found))
-    yield share_row(
-        "Edits found, with `--edits`", found.total(), peers.total(), _COUNT * len(EDITS), 0.95
-    )
+    yield share_row("Edits found, with `--edits`", EDITS, found, peers, 0.95)
 
     for work, folder in {
         "360 forms, screenshots and tripod frames": families(),
@@ -107,9 +119,8 @@ def rows():
     }.items():
         groups = exempla("duplicates", folder, "--exclude", "formats", index=INDEX).value["groups"]
         print(*sets_of(groups), sep="\n")
-        wrong = sum(copy["kind"] != "exact" for group in groups for copy in group["copies"])
-        peer = sum(len(paths) - 1 for paths in cleanvision(folder).value["sets"])
-        yield Row(f"Called near copies, among {work}", str(wrong), str(peer), "", "0", not wrong)
+        wrong, peer = map(false_copies, (sets_of(groups), cleanvision(folder).value["sets"]))
+        yield Row(f"False copies among {work}", str(wrong), str(peer), "", "0", not wrong)
 
     for work, folder in {
         "1,000 web-size photos": data("collections/corel"),

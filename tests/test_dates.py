@@ -32,7 +32,7 @@ def test_time_and_place_are_read_from_the_header(kind):
     exif = tags("2026:07:14 18:30:05", (-33.5, -70.25)).tobytes()
     file = io.BytesIO(encoded(picture(0), kind, exif=exif))
     expected = datetime(2026, 7, 14, 18, 30, 5), (-33.5, -70.25)
-    assert read_capture(file, "a") == decode(file, "a", 1000).capture == expected
+    assert read_capture(file, "a") == decode(file, "a", 1000).capture == (*expected, expected[0])
 
 
 @pytest.mark.parametrize(

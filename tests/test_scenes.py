@@ -1,5 +1,6 @@
 import io
 import shutil
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -107,6 +108,7 @@ def test_a_large_original_beats_its_resized_copy(tmp_path, scale):
     levels = np.asarray(picture(0).resize((2000, 1500))) + grain
     original = Image.fromarray(levels.clip(0, 255).astype(np.uint8))
     original.save(tmp_path / "original.jpg", quality=90)
+    original = Image.open(tmp_path / "original.jpg")
     original.resize((int(2000 * scale), int(1500 * scale))).save(tmp_path / "a.jpg", quality=95)
     assert exempla.summarize(tmp_path, 1, features="color").exemplars[0].name == "original.jpg"
 
@@ -122,7 +124,7 @@ def test_duplicates_are_marked(run, trip):
     }
 
 
-def test_hints_tip_a_doubt_and_cannot_overrule_the_pixels(tmp_path, dinov2):
+def test_distance_tips_a_doubt_and_no_tag_joins_anything(tmp_path, dinov2):
     here, far = (48.0, 2.0), (-33.0, 151.0)
     for name, take, place in [("coffee", 0, here), ("coffee", 1, far), ("rocket", 0, here)]:
         view(name, take).save(
@@ -136,14 +138,14 @@ def test_hints_tip_a_doubt_and_cannot_overrule_the_pixels(tmp_path, dinov2):
 
     close = encoded(view("coffee", 1), exif=tags("2026:07:14 10:00:05", here))
     distant = encoded(view("coffee", 1), exif=tags("2026:07:20 10:00:00", far))
-    assert any(groups(dial, close) < groups(dial, distant) for dial in (0.7, 0.85, 1))
+    assert groups(1, close) < groups(1, distant)
 
 
-def test_hints_know_the_date_line_and_missing_tags():
-    places = [(0.5, 179.9999), (0.5, -179.9999), None]
-    records = b"".join(capture.record_of(Capture(None, place)) for place in places)
-    near, unknown = hinted_odds(np.frombuffer(records, capture.RECORD), np.array([[0, 1], [0, 2]]))
-    assert near > unknown == 0
+def test_hints_know_the_date_line_and_never_count_for_a_match():
+    places = [(0.5, 179.9999), (0.5, -179.9999), None, (0.5, 179.0)]
+    records = b"".join(capture.record_of(Capture(datetime(2026, 7, 14), at)) for at in places)
+    pairs = np.array([[0, 0], [0, 1], [0, 2], [0, 3]])
+    assert hinted_odds(np.frombuffer(records, capture.RECORD), pairs).tolist() == [0, 0, 0, -4]
 
 
 def test_search_ranks_the_scene_first_and_never_the_query(run, trip, tmp_path):
@@ -185,3 +187,20 @@ def test_real_scenes(run, shared_data):
     scores = run.json("evaluate", "scenes", shared_data / "scenes" / "buildings", features=())
     assert scores["map"] > 0.95
     assert scores["bcubed_f1"] > 0.92
+    assert [library["lost"] for library in scores["libraries"].values()] == [0, 0, 0]
+
+
+@pytest.mark.parametrize("folder", ["blur", "brackets"])
+def test_real_spoilt_takes_stay_in_their_scene(shared_data, dinov2, folder):
+    groups = exempla.group_scenes(shared_data / folder).groups
+    scenes = [{Path(photo).parent for photo in group.members} for group in groups]
+    assert sorted(map(sorted, scenes)) == [
+        [each] for each in sorted((shared_data / folder).iterdir())
+    ]
+    for group in groups:
+        by_light = sorted(group.members, key=lambda photo: np.mean(Image.open(photo)))
+        assert (
+            group.exemplar.name == "sharp.jpg"
+            if folder == "blur"
+            else group.exemplar != by_light[0]
+        )

@@ -44,7 +44,7 @@ def change_between(first: Image.Image, second: Image.Image, *, resampled: bool =
     """
     small, large = sorted((first, second), key=lambda image: image.width * image.height)
     resampled |= small.size != large.size
-    large = shrunk_like(large, small)
+    large = resized_like(large, small)
     planes = zip(_planes(small), _planes(large), strict=True)
     worst = 0.0
     for (ours, theirs), tolerance in zip(planes, (_LUMA, _CHROMA, _CHROMA), strict=True):
@@ -54,27 +54,26 @@ def change_between(first: Image.Image, second: Image.Image, *, resampled: bool =
     return worst
 
 
-def shrunk_like(large: Image.Image, small: Image.Image) -> Image.Image:
-    """At the size of `small`, by whichever of the usual filters comes nearest to it."""
+def resized_like(image: Image.Image, model: Image.Image) -> Image.Image:
+    """At the size of `model`, by whichever of the usual filters comes nearest to it."""
     import cv2
 
-    if large.size == small.size:
-        return large
+    if image.size == model.size:
+        return image
     # Pillow's filters are slow, so all are tried on the band of rows that has most detail.
-    wanted, rows = np.asarray(small), min(_TRIED_ROWS, small.height)
-    tops = range(0, small.height - rows + 1, rows)
+    wanted, rows = np.asarray(model), min(_TRIED_ROWS, model.height)
+    tops = range(0, model.height - rows + 1, rows)
     top = max(tops, key=lambda at: cv2.norm(wanted[at : at + rows - 1], wanted[at + 1 : at + rows]))
-    scale = large.height / small.height
-    box = 0, top * scale, large.width, min((top + rows) * scale, large.height)
-    wholes = [cv2.resize(np.asarray(large), small.size)]
-    factor = round(scale)
-    if factor > 1 and small.size == tuple(math.ceil(side / factor) for side in large.size):
-        wholes.append(np.asarray(large.reduce(factor)))
-    bands = [np.asarray(large.resize((small.width, rows), each, box)) for each in _FILTERS]
+    scale = image.height / model.height
+    box = 0, top * scale, image.width, min((top + rows) * scale, image.height)
+    wholes, factor = [cv2.resize(np.asarray(image), model.size)], round(scale)
+    if factor > 1 and model.size == tuple(math.ceil(side / factor) for side in image.size):
+        wholes.append(np.asarray(image.reduce(factor)))
+    bands = [np.asarray(image.resize((model.width, rows), each, box)) for each in _FILTERS]
     bands += [whole[top : top + rows] for whole in wholes]
     best = int(np.argmin([cv2.norm(band, wanted[top : top + rows]) for band in bands]))
     if best < len(_FILTERS):
-        return large.resize(small.size, _FILTERS[best])
+        return image.resize(model.size, _FILTERS[best])
     return Image.fromarray(wholes[best - len(_FILTERS)])
 
 

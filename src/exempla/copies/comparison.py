@@ -4,9 +4,10 @@ import math
 from typing import Any
 
 import numpy as np
+from PIL import ImageChops
 
 from exempla.arrays import Mask
-from exempla.copies.changes import change_between
+from exempla.copies.changes import change_between, resized_like
 from exempla.copies.quantisation import Kin, kin_to
 from exempla.features import provenance, quality
 from exempla.photos.encoding import Extra
@@ -17,6 +18,7 @@ _NEVER_COMPARED = Extra.FRAMES | Extra.ATTACHMENTS | Extra.SENSOR_DATA
 _CLEARLY = 0.05  # Of a file's length.
 _ROWS, _RUN = 200, 16  # That are searched for noise, and the pixels that are judged together.
 _LEAST_NOISE = 2  # Levels.
+_FINELY_SAVED = 10  # Levels by which a pixel changes at most, with steps too fine to tell by.
 
 
 def are_other_exposures(first: Any, second: Any) -> Mask:
@@ -67,9 +69,18 @@ def _lead_of_smaller(small: Picture, large: Picture, by_tags: int) -> int | None
     kin = kin_to(small, large)
     if kin is Kin.DESCENDANT:
         return 1
-    if kin is Kin.SOURCE or by_tags < 0 or not _is_enlarged(small, large):
+    if kin is Kin.SOURCE or by_tags < 0 or not _seems_enlarged(small, large):
         return -1
-    return 1 if kin is Kin.UNKNOWN or by_tags > 0 else None
+    # A shrunken copy that was sharpened seems so too, and a mistake would cost the larger file.
+    return 1 if by_tags > 0 or _is_made_from(small, large) else None
+
+
+def _is_made_from(small: Picture, large: Picture) -> bool:
+    """Whether enlarging `small` gives `large` again, as nearly as it was saved."""
+    if (kin := kin_to(large, small)) is not Kin.UNKNOWN:
+        return kin is not Kin.OTHER
+    gaps = ImageChops.difference(resized_like(small.grey, large.grey), large.grey)
+    return bool(np.max(gaps) <= _FINELY_SAVED)
 
 
 def _lead_at_one_size(first: Picture, second: Picture, by_tags: int) -> int | None:
@@ -113,7 +124,7 @@ def _added_noise(first: Picture, second: Picture) -> int:
     return int(np.sign(detail[0, plain].mean() - detail[1, plain].mean()))
 
 
-def _is_enlarged(small: Picture, large: Picture) -> bool:
+def _seems_enlarged(small: Picture, large: Picture) -> bool:
     """Resampling weakens the finest detail, and makes little beyond it.
 
     A shrunken copy that was sharpened has more of the finest, and its original has more beyond.

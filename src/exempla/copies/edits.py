@@ -47,7 +47,7 @@ def sources_among(first: Version, second: Version) -> tuple[bool, bool]:
         )
         if np.isfinite(misfits.min()):
             # What brightening has clipped cannot be had back, so one way fits clearly better.
-            forwards, backwards = (misfits <= 1.2 * misfits.min()).tolist()
+            forwards, backwards = (misfits <= 1.3 * misfits.min()).tolist()
             return forwards, backwards
     return False, False
 
@@ -79,7 +79,7 @@ def _maps(first: Version, second: Version) -> Iterator[Floats]:
 
 
 def _misfit(source: Image.Image, edit: Image.Image, mapping: Floats) -> float:
-    """The mean levels by which `edit` differs from the best edit of `source`, or infinity.
+    """How far `edit` is from the best edit of `source`, as a share of its contrast, or infinity.
 
     `mapping` is from the edit's frame to the source's.
     """
@@ -101,7 +101,8 @@ def _misfit(source: Image.Image, edit: Image.Image, mapping: Floats) -> float:
     if not is_reframed and np.abs(toned - ours.astype(float)).mean() < _LEAST_TONING:
         return np.inf
     change = change_between(Image.fromarray(toned), Image.fromarray(theirs), resampled=True)
-    return np.abs(toned - theirs.astype(float)).mean() if change <= _MOST_CHANGE else np.inf
+    misfit = (toned - theirs.astype(float)).std() / (theirs.std() + 1)
+    return float(misfit) if change <= _MOST_CHANGE else np.inf
 
 
 def _toned(source: Pixels, target: Pixels) -> Pixels:

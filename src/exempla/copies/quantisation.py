@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from exempla.arrays import Floats
-from exempla.copies.changes import shrunk_like
+from exempla.copies.changes import resized_like
 from exempla.photos.picture import Picture, as_stored
 
 _MOST_BLOCKS = 2000
@@ -32,13 +32,13 @@ class Kin(Enum):
 
 
 def kin_to(jpeg: Picture, other: Picture) -> Kin:
-    """What `other` is to `jpeg`. Both are decoded in full, and `other` is no smaller."""
+    """What `other` is to `jpeg`. That must be a JPEG, decoded in full."""
     if not jpeg.encoding.steps or jpeg.grey.size != jpeg.size:
         return Kin.UNKNOWN
     steps, orientation = np.reshape(jpeg.encoding.steps, (8, 8)).clip(1), jpeg.encoding.orientation
     ours, theirs = (
         _frequencies(as_stored(grey, orientation))
-        for grey in (jpeg.grey, shrunk_like(other.grey, jpeg.grey))
+        for grey in (jpeg.grey, resized_like(other.grey, jpeg.grey))
     )
     # Where JPEG left nothing, even its source has little. Clipped blocks are off the steps.
     rounded = ours / steps
@@ -48,7 +48,7 @@ def kin_to(jpeg: Picture, other: Picture) -> Kin:
     is_telling[:, 0, 0] = False
     if is_telling.sum() < _FEWEST:
         return Kin.UNKNOWN
-    if other.size != jpeg.size:  # A filter weakens each frequency by some factor.
+    if other.size[0] > jpeg.size[0]:  # A filter weakens each frequency by some factor.
         gains = (ours * theirs).sum(axis=0) / (np.square(ours).sum(axis=0) + 1)
         theirs = theirs / gains.clip(0.3, 2)
     is_twin = other.encoding.steps and other.size == jpeg.size

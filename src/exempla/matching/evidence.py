@@ -24,8 +24,9 @@ TERMS = ("keypoints", "plane", "likeness", "colour_change", "plainness", "same_p
 
 _PROVEN = 0.55  # With this much agreement, keypoints could only confirm it.
 _PROVEN_ODDS = 11  # For whole agreement.
-_CHANCE_MATCHES = 3  # With fewer, no likeness joins two pictures.
+_FEWEST_MATCHES, _CHANCE_MATCHES, _SURE_MATCHES = 2, 3, 10
 _ALIKE_ENOUGH = 0.72  # Two of a kind are often more alike than two views of one thing.
+_PLAIN_SHARES, _OUTLINE_DISCOUNTS = (0.25, 0.75), (1, 0.1)
 _SAME_COLOUR = 2.3  # Levels. Less is no evidence for a match: all grey pictures have it.
 _DOUBT = -1.0
 
@@ -73,16 +74,21 @@ def evidence_for(views: Views, pairs: Ints) -> Evidence:
     counts = np.zeros((len(pairs), 2))
     is_open = ~is_proven & (overlap.likeness >= HOPELESS)
     counts[is_open] = np.stack(verified(pictures, seen[is_open])[:2], axis=1)
+    # Against a plain background many matches are on the outline, which any such shape shares.
+    counts *= np.interp(overlap.plainness, _PLAIN_SHARES, _OUTLINE_DISCOUNTS)[:, None]
+    recolouring = np.log((1 + overlap.colour_change.clip(_SAME_COLOUR)) / (1 + _SAME_COLOUR))
     terms = (
         *np.log1p(counts.T / _CHANCE_MATCHES),
         overlap.likeness.clip(max=_ALIKE_ENOUGH),
-        np.log((1 + overlap.colour_change.clip(_SAME_COLOUR)) / (1 + _SAME_COLOUR)),
+        # Night changes colours too, so a change counts the less, the more keypoints match.
+        recolouring * np.exp(-counts[:, 0] / _SURE_MATCHES),
         overlap.plainness,
         overlap.unmoved * _prominence(views.as_they_lie)[pairs].min(axis=1),
     )
+    # Likeness alone joins nothing.
     # Two pages can agree in all but a figure, and that figure is why both were kept. So only the
     # check for copies, which reads them at full size, may put them together.
-    is_enough = (is_proven | (counts[:, 0] >= _CHANCE_MATCHES)) & (pages.mean(axis=1) <= 0)
+    is_enough = (is_proven | (counts[:, 0] >= _FEWEST_MATCHES)) & (pages.mean(axis=1) <= 0)
     return Evidence(seen, np.stack(terms, axis=1), is_proven * overlap.agreement, is_enough)
 
 

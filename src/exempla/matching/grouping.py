@@ -16,10 +16,10 @@ from exempla.matching import Links, Matcher, Pictures
 from exempla.matching.hints import hinted_odds
 from exempla.matching.shortlist import chance, distinct_pairs, pair_codes
 
-_ODDS_PER_STRICTNESS = 14
+_ODDS_PER_STRICTNESS = 18
 # The share of the pairs between two groups that must be sure matches, by how many pairs there are.
 # One match is enough to join a few takes. Two stretches of a long pan must have far more in common.
-_PAIR_COUNTS, _ENOUGH = (9, 80), (0.15, 0.5)
+_PAIR_COUNTS, _ENOUGH = (9, 80), (0.12, 0.5)
 _SAMPLED = 20  # Pairs that stand for all those between two large groups.
 _LARGE = 7  # From this size, a scene may fill its photos' shortlists.
 
@@ -73,7 +73,9 @@ class Linkage:
             samples = [self._sample(*groups) for groups in proposed.tolist()]
             starts = np.cumsum([0, *map(len, samples[:-1])])
             support = _support(self._odds(np.concatenate(samples)))
-            accepted = np.add.reduceat(support, starts) / list(map(len, samples)) > self._enough(proposed)
+            accepted = np.add.reduceat(support, starts) / list(map(len, samples)) > self._enough(
+                proposed
+            )
             # A group that grows is judged anew.
             refused = refused[~np.isin(refused, proposed[accepted]).any(axis=1)]
             refused = np.concatenate([refused, proposed[~accepted]])
@@ -93,7 +95,9 @@ class Linkage:
         is_across &= is_open[ends].all(axis=1)
         groups, rows = distinct_pairs(ends[is_across])
         means = np.bincount(rows, _support(odds[is_across])) / np.bincount(rows)
-        is_hopeful = (means > self._enough(groups)) & ~np.isin(pair_codes(groups), pair_codes(refused))
+        is_hopeful = (means > self._enough(groups)) & ~np.isin(
+            pair_codes(groups), pair_codes(refused)
+        )
         groups = groups[is_hopeful][np.argsort(-means[is_hopeful], kind="stable")]
         best = np.full(len(self.labels), len(groups))
         np.minimum.at(best, groups, everyone(len(groups))[:, None])

@@ -59,7 +59,7 @@ def compare(qualities: Any, subjects: Floats, maps: Floats) -> Comparison:
 
 def _without_noise(fine: Floats, coarse: Floats) -> Floats:
     """A scene's fine detail comes with coarse detail. Noise has little, and is in every cell."""
-    noise = np.quantile(fine**2 - coarse**2 / 2, 0.5, axis=-1, keepdims=True).clip(0)
+    noise = np.quantile(fine**2 - coarse**2 / 1.5, 0.5, axis=-1, keepdims=True).clip(0)
     return np.asarray(np.sqrt(np.maximum(fine**2 - noise, fine**2 / 10)))
 
 

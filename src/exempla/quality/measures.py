@@ -53,8 +53,13 @@ def fidelity(qualities: Any) -> Floats:
 
 
 def noisiness(qualities: Any) -> Floats:
-    """The log of the grain, in multiples of what a good photo may have."""
-    return np.asarray(np.log(qualities["grain"].astype(float).clip(_FINE_GRAIN) / _FINE_GRAIN))
+    """The log of the grain, in multiples of what a good photo may have.
+
+    Grass or gravel is grainy too, but comes with coarse detail, which noise lacks.
+    """
+    coarse = np.sort(qualities["coarse"].reshape(len(qualities), -1).astype(float))
+    noise = qualities["grain"].astype(float) ** 2 - coarse[:, coarse.shape[1] // 4] ** 2 / 4
+    return np.asarray(np.log(noise.clip(_FINE_GRAIN**2) / _FINE_GRAIN**2) / 2)
 
 
 def blurred(qualities: Any) -> Mask:
