@@ -14,7 +14,7 @@ from sklearn.datasets import make_blobs
 
 from benchmarks.harness import data
 from exempla.features import unit_vector
-from exempla.features.dinov2 import Dinov2, Patches
+from exempla.features.dinov2 import Dinov2, Patches, patches_of
 from exempla.features.keypoints import Keypoints
 from exempla.features.likeness import Likeness
 from exempla.index.filling import fill
@@ -95,13 +95,19 @@ def made_up_library(count):
     common = {each.key: each.extract(sample) for each in extractors}
     common |= {Keypoints.key: b""} if count < 10**6 else {}
     centres = rng.standard_normal((1000, 384), "f")
+
+    def patches():
+        records = patches_of(common[Patches.key])[:4].copy()
+        records["code"] = np.frombuffer(rng.bytes(4 * 48), "<u8").reshape(4, -1)
+        return records.tobytes()
+
     with open_store() as store, store.saving() as save:
         for path, stamp, _ in files:
             digest = hashlib.sha256(path.encode()).digest()
             vector = centres[rng.integers(1000)] + rng.standard_normal(384, "f")
             own = {
                 Dinov2.key: unit_vector(vector),
-                Patches.key: rng.bytes(4 * 48),
+                Patches.key: patches(),
                 Likeness.key: common[Likeness.key][:9] + rng.bytes(288),
             }
             rows = [(key, digest, value) for key, value in (common | own).items()]

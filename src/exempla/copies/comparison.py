@@ -80,7 +80,7 @@ def _is_made_from(small: Picture, large: Picture) -> bool:
     if (kin := kin_to(large, small)) is not Kin.UNKNOWN:
         return kin is not Kin.OTHER
     gaps = ImageChops.difference(resized_like(small.grey, large.grey), large.grey)
-    return bool(np.max(gaps) <= _FINELY_SAVED)
+    return bool(np.asarray(gaps).max() <= _FINELY_SAVED)
 
 
 def _lead_at_one_size(first: Picture, second: Picture, by_tags: int) -> int | None:

@@ -1,5 +1,6 @@
 """SIFT keypoints (Lowe, 2004), and their compact form for the geometric check."""
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ def sift(image: Image.Image, pixels: int, *, most: int = 600, contrast: float = 
     """The strongest keypoints. With Lowe's contrast of 0.04, dim and hazy photos have few."""
     import cv2
 
+    _reuse_freed_memory()
     grey = np.asarray(image.convert("L").resize(size_within(image.size, pixels)))
     if min(grey.shape) >= 8:
         detector = cv2.SIFT.create(most, contrastThreshold=contrast)
@@ -37,6 +39,15 @@ def sift(image: Image.Image, pixels: int, *, most: int = 600, contrast: float = 
             frames = size * np.exp(1j * np.radians(angle))
             return Sift((x + 1j * y)[order], frames[order], np.asarray(descriptors)[order])
     return Sift(np.empty(0, "c8"), np.empty(0, "c8"), np.empty((0, 128), "f"))
+
+
+@cache
+def _reuse_freed_memory() -> None:
+    """SIFT spends a third of its time on page faults, if each picture's pyramid is mapped anew.
+
+    Once glibc has seen a block of up to 32 MiB freed, it keeps that much for reuse: see mallopt(3).
+    """
+    np.empty(31 << 20, np.uint8)
 
 
 class Keypoints(Extractor):

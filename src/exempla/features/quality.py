@@ -7,6 +7,7 @@ from PIL import Image
 
 from exempla.arrays import Floats, Pixels
 from exempla.features import Extractor
+from exempla.jit import kernel, unsigned
 from exempla.photos.picture import Picture
 
 # In cycles across a square of the picture's area, so that a resized copy has the same spectrum.
@@ -67,11 +68,25 @@ def _curvature(grey: Image.Image) -> Floats:
 
     The geometric mean of across and down is low if a shake wiped out either.
     """
-    levels, spreads = np.pad(np.asarray(grey, np.float32), 2, "edge"), []
-    for sides in (levels[:-4, 2:-2] + levels[4:, 2:-2], levels[2:-2, :-4] + levels[2:-2, 4:]):
-        squares = Image.fromarray(np.square(sides / 2 - levels[2:-2, 2:-2]))
-        spreads.append(np.asarray(squares.reduce((grey.width // GRID, grey.height // GRID))))
-    return np.asarray((spreads[0] * spreads[1]) ** 0.25)
+    sums = np.zeros((2, GRID, GRID))
+    _sum_curvatures(np.pad(np.asarray(grey), 2, "edge"), sums)
+    across, down = sums / (4 * grey.width * grey.height / GRID**2)
+    return np.asarray((across * down) ** 0.25)
+
+
+@kernel
+def _sum_curvatures(padded: Pixels, sums: Floats) -> None:
+    height, width = (padded.shape[0] - 4) // GRID, (padded.shape[1] - 4) // GRID
+    for y in range(GRID * height):
+        above, row, below = padded[y], padded[y + 2], padded[y + 4]
+        for column in range(GRID):
+            across = down = 0
+            for x in range(column * width, (column + 1) * width):
+                middle = 2 * np.int32(row[unsigned(x + 2)])
+                across += (np.int32(row[unsigned(x)]) + row[unsigned(x + 4)] - middle) ** 2
+                down += (np.int32(above[unsigned(x + 2)]) + below[unsigned(x + 2)] - middle) ** 2
+            sums[0, y // height, column] += across
+            sums[1, y // height, column] += down
 
 
 def _detail_above(levels: Pixels) -> Floats:

@@ -73,7 +73,7 @@ def evidence_for(views: Views, pairs: Ints) -> Evidence:
     is_proven = overlap.agreement >= _PROVEN
     counts = np.zeros((len(pairs), 2))
     is_open = ~is_proven & (overlap.likeness >= HOPELESS)
-    counts[is_open] = np.stack(verified(pictures, seen[is_open])[:2], axis=1)
+    counts[is_open] = np.stack(verified(views.as_they_lie, pairs[is_open])[:2], axis=1)
     # Against a plain background many matches are on the outline, which any such shape shares.
     counts *= np.interp(overlap.plainness, _PLAIN_SHARES, _OUTLINE_DISCOUNTS)[:, None]
     recolouring = np.log((1 + overlap.colour_change.clip(_SAME_COLOUR)) / (1 + _SAME_COLOUR))

@@ -18,7 +18,7 @@ from exempla.matching.alignment import (
 from exempla.matching.hamming import mutual_matches
 
 _BEST = 12  # Patches.
-HOPELESS = 0.53  # With a lower `likeness`, no other evidence is looked for.
+HOPELESS = 0.55  # With a lower `likeness`, no other evidence is looked for.
 _SAME_DETAIL = 0.7  # A correlation.
 _FEWEST_CELLS = 36  # Of some 48. The outlines of two small things agree by chance.
 
@@ -53,7 +53,7 @@ def looks(pictures: Pictures, pairs: Ints, cosines: Floats) -> Floats:
 
 
 def overlaps(pictures: Pictures, pairs: Ints) -> Overlap:
-    key, features = f"overlap-1-{Patches.key}", [Patches(), Thumbnail()]
+    key, features = f"overlap-2-{Patches.key}", [Patches(), Thumbnail()]
     values = pictures.between(key, pairs, features, _load, _measure, width=11)
     return Overlap._make([*values[:, :5].T, maps_of(values[:, 5:], pictures.are_reversed(pairs))])
 

@@ -57,7 +57,8 @@ class Views:
         Patches give most. They are too coarse for a small overlap, which takes keypoints.
         """
         seen, (likeness, *_, maps) = self.best_overlaps(pairs)
-        is_open = (maps[:, 2, 2] == 0) & (likeness >= HOPELESS)
-        maps[is_open] = verified(self.pictures, seen[is_open]).maps
         there, back = self._turns[seen].T
-        return np.asarray(TURN_MAPS[-back] @ maps @ TURN_MAPS[there])
+        maps = TURN_MAPS[-back] @ maps @ TURN_MAPS[there]
+        is_open = (maps[:, 2, 2] == 0) & (likeness >= HOPELESS)
+        maps[is_open] = verified(self.as_they_lie, pairs[is_open]).maps
+        return np.asarray(maps)

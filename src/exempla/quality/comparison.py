@@ -20,7 +20,7 @@ class Comparison(NamedTuple):
     """The first take of each pair beside the second. Each array is (n_pairs,)."""
 
     sharper: Floats  # By how much, or NaN if the two share too little.
-    wider: Floats  # The share of the second that it shows, less the share of it in the second.
+    wider: Floats  # The share of the second that it shows, less the reverse. NaN if unknown.
     is_turned: Mask  # By a right angle or more.
     is_marked: Mask  # It is the second with something laid over it.
 
@@ -49,9 +49,10 @@ def compare(qualities: Any, subjects: Floats, maps: Floats) -> Comparison:
     sharper = _weighted_median(ours - theirs, weights)
     is_judged = is_known & (is_shared.sum(axis=1) >= _FEWEST_SHARED)
     is_same_frame = is_known & (np.abs(maps - np.eye(3)).max(axis=(1, 2)) < _SAME_FRAME)
+    wider = _cells_under(np.linalg.inv(maps))[1].mean(axis=1) - is_shared.mean(axis=1)
     return Comparison(
         np.where(is_judged, sharper, np.nan),
-        _cells_under(np.linalg.inv(maps))[1].mean(axis=1) - is_shared.mean(axis=1),
+        np.where(is_known, wider, np.nan),
         maps[:, 0, 0] + maps[:, 1, 1] < np.abs(maps[:, 0, 1] - maps[:, 1, 0]),
         is_same_frame & _has_marks(qualities),
     )

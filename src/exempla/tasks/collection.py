@@ -105,11 +105,14 @@ class Collection:
         return list(map(dict(zip(files, dates, strict=True)).get, photos))
 
 
-def collect(sources: Sources, embedder: Extractor | None, scope: Scope) -> Collection:
+def collect(
+    sources: Sources, embedder: Extractor | None, scope: Scope, *, judged: bool = True
+) -> Collection:
+    """Unless the photos are to be `judged`, their quality is not measured."""
     inputs = inputs_of(sources, scope.exclude, scope.progress, as_listed=False)
     files, images, skipped = sorted_out(inputs)
     files, undated = within_dates(files, scope)
-    extractors, filled = extractors_for(embedder), Filled()
+    extractors, filled = extractors_for(embedder, judged), Filled()
     if files:
         with open_store() as store:
             filled = fill(store, list(files.values()), extractors, scope.progress, scope.workers)
@@ -148,10 +151,10 @@ def collect(sources: Sources, embedder: Extractor | None, scope: Scope) -> Colle
     )
 
 
-def extractors_for(embedder: Extractor | None) -> list[Extractor]:
+def extractors_for(embedder: Extractor | None, judged: bool = True) -> list[Extractor]:
     """All that a task may need of a photo, so that one decode serves every later run."""
-    always = [likeness.Likeness(), quality.Quality(), capture.TimeAndPlace(), Provenance()]
-    always.append(Thumbnail())
+    always = [likeness.Likeness(), capture.TimeAndPlace(), Provenance(), Thumbnail()]
+    always += [quality.Quality()] if judged else []
     if isinstance(embedder, Dinov2):
         return [embedder, Patches(), Trends(), Subject(), *always]
     return [embedder, *always] if embedder else always

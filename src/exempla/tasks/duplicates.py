@@ -84,7 +84,7 @@ def spare_bytes(group: CopyGroup) -> int:
 
 def find_duplicates(sources: Sources, scope: Scope, edits: bool = False) -> Duplicates:
     decisions = read_decisions()
-    collection = collect(sources, Dinov2() if edits else None, scope)
+    collection = collect(sources, Dinov2() if edits else None, scope, judged=edits)
     photos, first = collection.photos, collection.first_identical
     # A copy that the user chose to keep is not offered.
     verdicts = Verdicts(collection, decisions)

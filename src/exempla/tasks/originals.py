@@ -2,7 +2,9 @@
 
 import hashlib
 import io
+import threading
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +33,7 @@ _PLAINLY_CHANGED = 4  # Between thumbnails, which are compressed once more.
 _QUICKLY_READ = 500_000  # Pixels. Larger pictures are first compared by their thumbnails.
 _OVERSAMPLING = 16  # Pixels of the larger picture that are decoded for each of the smaller.
 _AT_ONCE = 500
+_few_at_once = threading.BoundedSemaphore(4)  # A comparison takes some 50 bytes a pixel.
 
 
 class _Side(NamedTuple):
@@ -102,11 +105,14 @@ def _compared(job: tuple[int, _Side, _Side]) -> tuple[bool, bool] | None:
     _, *sides = job
     if max(side.pixels for side in sides) > _QUICKLY_READ:
         one, two = (Image.open(io.BytesIO(side.thumbnail)) for side in sides)
-        if change_between(one, two, resampled=True) > _PLAINLY_CHANGED:
+        if (
+            change_between(one, two, resampled=sides[0].pixels != sides[1].pixels)
+            > _PLAINLY_CHANGED
+        ):
             return False, False
     pixels = min(side.pixels for side in sides)
     try:
-        with turn_for(pixels):
+        with _few_at_once if pixels > _QUICKLY_READ else nullcontext(), turn_for(pixels):
             return originals_among(*(_read(side, _OVERSAMPLING * pixels) for side in sides))
     except (OSError, UnreadableError):
         return None

@@ -7,6 +7,7 @@ import numpy as np
 
 from exempla.arrays import Floats, Ints, Mask
 from exempla.copies.comparison import are_other_exposures
+from exempla.decisions import Decisions
 from exempla.features import likeness, provenance, quality, subject
 from exempla.matching.alignment import inverted
 from exempla.matching.shortlist import distinct_pairs
@@ -20,6 +21,7 @@ from exempla.text import counted
 
 _REFERENCES = 4  # The takes of a scene that all its takes are set beside.
 _PAIRS_AT_ONCE = 5000
+_LESS_UPRIGHT = 0.2  # A difference of chances.
 
 
 class Ranked(NamedTuple):
@@ -42,7 +44,8 @@ class Judge:
 
     def ranked(self, scenes: Sequence[Ints], verdicts: Verdicts | None = None) -> list[Ranked]:
         """Many scenes at once, which lets their comparisons share the index and the cores."""
-        takes = [np.unique(self._original_of[photos]) for photos in scenes]
+        verdicts = verdicts or Verdicts(self._collection, Decisions())
+        takes = [np.unique(self._original_of[each]) if len(each) > 1 else each for each in scenes]
         scores = iter(self._scores([each for each in takes if len(each) > 1]))
         alone = np.zeros((1, len(criteria.CRITERIA)))
         return [
@@ -50,35 +53,29 @@ class Judge:
             for photos, own in zip(scenes, takes, strict=True)
         ]
 
-    def _ranked(
-        self, photos: Ints, takes: Ints, scores: Floats, verdicts: Verdicts | None
-    ) -> Ranked:
+    def _ranked(self, photos: Ints, takes: Ints, scores: Floats, verdicts: Verdicts) -> Ranked:
+        """`takes` are the originals among `photos`, in rising order, and `scores` are theirs."""
+        if len(photos) == 1:
+            is_rejected = verdicts.rejected[photos[0]]
+            return Ranked(photos, "You rejected it" if is_rejected else "The only take")
         originals = self._original_of[photos]
         rows = np.searchsorted(takes, originals)
-        keys = [photos != originals, originals, -scores.sum(axis=1)[rows]]
-        if verdicts:
-            keys += [
-                ~verdicts.kept[photos],
-                -verdicts.cover_turn[photos],
-                verdicts.rejected[photos],
-            ]
-        photos, rows = photos[order := np.lexsort(keys)], rows[order]
-        is_open = ~verdicts.rejected[photos] if verdicts else np.ones(len(photos), bool)
-        if not is_open[0]:
-            return Ranked(
-                photos, "You rejected every take" if len(takes) > 1 else "You rejected it"
-            )
-        if len(photos) > 1 and verdicts and (verdicts.cover_turn | verdicts.kept)[photos[0]]:
-            return Ranked(photos, "Your choice")
-        if len(rivals := list(dict.fromkeys(rows[is_open].tolist()))) > 1:
-            left = " left" * (len(rivals) < len(takes))
-            return Ranked(photos, criteria.reason_for(scores[rivals]) + left)
-        if len(takes) > 1:
-            return Ranked(photos, "The only take left")
-        copies = counted(len(photos) - 1, "copy", "copies")
-        return Ranked(
-            photos, f"The original, with {copies}" if len(photos) > 1 else "The only take"
-        )
+        by_merit = photos != originals, originals, -scores.sum(axis=1)[rows]
+        by_user = ~verdicts.kept[photos], -verdicts.cover_turn[photos], verdicts.rejected[photos]
+        order = np.lexsort((*by_merit, *by_user))
+        photos, rows = photos[order], rows[order]
+        rivals = list(dict.fromkeys(rows[~verdicts.rejected[photos]].tolist()))
+        if not rivals:
+            reason = "You rejected every take" if len(takes) > 1 else "You rejected it"
+        elif verdicts.cover_turn[photos[0]] or verdicts.kept[photos[0]]:
+            reason = "Your choice"
+        elif len(rivals) > 1:
+            reason = criteria.reason_for(scores[rivals]) + " left" * (len(rivals) < len(takes))
+        elif len(takes) > 1:
+            reason = "The only take left"
+        else:
+            reason = f"The original, with {counted(len(photos) - 1, 'copy', 'copies')}"
+        return Ranked(photos, reason)
 
     def _scores(self, scenes: list[Ints]) -> list[Floats]:
         """For each scene's takes, their `criteria.scores_of`."""
@@ -102,7 +99,7 @@ class Judge:
                 self._pixels[takes],
                 self._truncated[takes],
                 sharper.mean(axis=0),
-                wider.mean(axis=0),
+                np.nansum(wider, axis=0) / (1 + np.isfinite(wider).sum(axis=0)),
                 np.asarray(sideways.any(axis=0)),
                 np.asarray(marked.any(axis=0)),
             )
@@ -110,7 +107,7 @@ class Judge:
         return scores
 
     def _compared(self, pairs: Ints) -> Comparison:
-        """A take counts as turned only if it is the less upright of the two."""
+        """A take counts as turned only if it is clearly the less upright of the two."""
         involved, places = np.unique(pairs, return_inverse=True)
         shelf, places = self._shelf.subset(involved), places.reshape(-1, 2)
         maps, is_pair = np.zeros((len(pairs), 3, 3)), pairs[:, 0] != pairs[:, 1]
@@ -132,7 +129,7 @@ class Judge:
         compared = Comparison(*map(np.concatenate, zip(*found_parts, strict=True)))
         records = self._shelf.table(provenance.Provenance(), provenance.RECORD)[pairs.T]
         return compared._replace(
-            is_turned=compared.is_turned & np.less(*upright[places.T]),
+            is_turned=compared.is_turned & (np.subtract(*upright[places.T]) < -_LESS_UPRIGHT),
             # What comes into the frame between two exposures is no lettering.
             is_marked=compared.is_marked & ~are_other_exposures(*records),
         )

@@ -26,7 +26,7 @@ const fileList = (files = []) => element("ul", { className: "files quiet" }, ...
 
 // The scenes that may show the same thing, beside the one that is open.
 const relatedScenes = (tiles) =>
-  tiles.length ? element("nav", { className: "related" }, element("p", { className: "quiet" }, "May be the same scene"), ...tiles) : "";
+  tiles.length ? element("aside", { className: "related" }, element("p", { className: "quiet" }, "May be the same scene"), ...tiles) : "";
 
 function tile({ name, thumbnail, badge, files }, href) {
   return element(
