@@ -65,14 +65,17 @@ def originals_among(first: Picture, second: Picture) -> tuple[bool, bool]:
 
 
 def _lead_of_smaller(small: Picture, large: Picture, by_tags: int) -> int | None:
-    """1 if `large` is a mere enlargement, -1 if it is the original, and None in doubt."""
-    kin = kin_to(small, large)
-    if kin is Kin.DESCENDANT:
-        return 1
-    if kin is Kin.SOURCE or by_tags < 0 or not _seems_enlarged(small, large):
+    """1 if `large` is a mere enlargement, -1 if it is the original, and None in doubt.
+
+    A mistake would cost the larger file, so an enlargement takes two signs.
+    """
+    if (kin := kin_to(small, large)) is Kin.SOURCE:
         return -1
-    # A shrunken copy that was sharpened seems so too, and a mistake would cost the larger file.
-    return 1 if by_tags > 0 or _is_made_from(small, large) else None
+    seems_so = by_tags >= 0 and _seems_enlarged(small, large)
+    signs = (kin is Kin.DESCENDANT) + seems_so + (by_tags > 0)
+    if signs > 1 or (signs and _is_made_from(small, large)):
+        return 1
+    return None if seems_so else -1
 
 
 def _is_made_from(small: Picture, large: Picture) -> bool:
