@@ -155,6 +155,14 @@ def test_every_kind_of_edit_is_found_and_another_take_is_none(dinov2):
     assert found(*(encoded(pages.form(2, n)) for n in range(3)), edits=True) == {}
 
 
+def test_of_a_picture_and_its_mirror_image_the_older_file_is_the_original(tmp_path, dinov2):
+    sample("coffee").save(tmp_path / "a.png")
+    sample("coffee").transpose(Image.Transpose.FLIP_LEFT_RIGHT).save(tmp_path / "b.png")
+    for seconds, name in ((2000, "a.png"), (1000, "b.png")):
+        os.utime(tmp_path / name, (seconds, seconds))
+        assert exempla.duplicates(tmp_path, edits=True).groups[0].original.name == name
+
+
 def test_the_command_lists_copies_needs_no_model_and_changes_nothing(run, folder, monkeypatch):
     monkeypatch.setenv("EXEMPLA_MODEL_DIR", "models")
     before = {path: path.read_bytes() for path in folder.rglob("*.jpg")}

@@ -19,7 +19,7 @@ from exempla.matching.geometry import consistent_matches, points_of
 _SIDE = 24  # Of the miniatures by which whole frames are tried.
 _FEWEST_MATCHES = 10
 _SLACK = 0.012  # Of a frame: how far an edit's edges may seem to tilt or to stick out.
-_MOST_CHANGE = 1.5  # Times a copy's, as both thumbnails were compressed and one was warped.
+_MOST_CHANGE = 2  # Times a copy's, as both thumbnails were compressed and one was warped.
 _LEAST_TONING = 3  # Levels.
 _GREY = 1.5  # Levels between the channels.
 _CORNERS = np.array([[0, 1, 0, 1], [0, 0, 1, 1], [1, 1, 1, 1]])

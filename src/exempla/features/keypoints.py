@@ -75,7 +75,8 @@ def keypoints_of(value: bytes) -> Any:
 def mirrored(keypoints: Any, width: int) -> Any:
     """The keypoints that the picture would have if it were flipped from left to right."""
     flipped = np.empty_like(keypoints)
-    flipped["place"] = width - 1 - keypoints["place"].conj()
+    # OpenCV finds each keypoint a quarter of a pixel too far to the right.
+    flipped["place"] = width - 0.5 - keypoints["place"].conj()
     flipped["frame"] = -keypoints["frame"].conj()
     # A descriptor has 4 × 4 cells of 8 directions, all relative to its keypoint's own direction.
     bits = np.unpackbits(keypoints["code"].copy().view(np.uint8), axis=1).reshape(-1, 4, 4, 8, 2)

@@ -20,6 +20,11 @@ class PhotoFile(NamedTuple):
     def length(self) -> int:
         return int(self.stamp.partition(" ")[0])
 
+    @property
+    def modified(self) -> int:
+        """In nanoseconds, or 0 for a URL, whose stamp has a version in that place."""
+        return 0 if "://" in self.path else int(self.stamp.split()[1])
+
 
 class Skipped(NamedTuple):
     """A photo that could not be used, and why."""

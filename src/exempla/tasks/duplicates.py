@@ -119,7 +119,8 @@ def find_duplicates(sources: Sources, scope: Scope, edits: bool = False) -> Dupl
 
 def _sources_of_edits(collection: Collection) -> Ints:
     """For each photo, the one that it is an edit of, or itself. Copies are left out."""
-    ranked = likeliest_first(collection.shelf, np.unique(collection.original_of))
+    inputs = [collection.inputs[photo.index] for photo in collection.photos]
+    ranked = likeliest_first(collection.shelf, inputs, np.unique(collection.original_of))
     collection.scope.progress("Looking for edits")
     shelf, source_of = collection.shelf.subset(ranked), everyone(len(collection.photos))
     if not len(pairs := candidates(views := Views(shelf))):

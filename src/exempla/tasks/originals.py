@@ -45,7 +45,7 @@ class _Side(NamedTuple):
 
 def find_originals(shelf: Shelf, inputs: Sequence[Input], first_identical: Ints) -> Ints:
     """For each photo, the original of its picture. Of identical files the first one counts."""
-    ranked = likeliest_first(shelf, np.unique(first_identical))
+    ranked = likeliest_first(shelf, inputs, np.unique(first_identical))
     pixels = pixels_of(likenesses := shelf.table(likeness.Likeness(), likeness.RECORD))
 
     def sides(photos: Ints) -> Iterator[_Side]:
@@ -80,11 +80,19 @@ def find_originals(shelf: Shelf, inputs: Sequence[Input], first_identical: Ints)
     return original_of[first_identical]
 
 
-def likeliest_first(shelf: Shelf, photos: Ints) -> Ints:
+def likeliest_first(shelf: Shelf, inputs: Sequence[Input], photos: Ints) -> Ints:
     """These photos by how likely each is to be an original, before any two are compared."""
     likenesses = shelf.table(likeness.Likeness(), likeness.RECORD)[photos]
     records = shelf.table(provenance.Provenance(), provenance.RECORD)[photos]
-    keys = records["step"], -records["tags"].astype(int), -pixels_of(likenesses)
+    # Of a picture and its mirror image, only the files' dates say which came first.
+    files = (inputs[at] for at in photos.tolist())
+    dates = [file.modified if isinstance(file, PhotoFile) else 0 for file in files]
+    keys = (
+        records["step"],
+        np.array(dates, float),
+        -records["tags"].astype(int),
+        -pixels_of(likenesses),
+    )
     return photos[np.lexsort((*keys, np.isnat(records["exposed"]), likenesses["truncated"]))]
 
 
