@@ -90,8 +90,10 @@ def _lead_at_one_size(first: Picture, second: Picture, by_tags: int) -> int | No
     """1 if the first is the original, -1 if the second is, 0 if either, and None in doubt."""
     to_first, to_second = kin_to(first, second), kin_to(second, first)
     steps = first.encoding.steps, second.encoding.steps
-    if to_first is to_second is Kin.OTHER and steps[0] == steps[1]:
-        return None  # Saved alike, from different pixels: as a camera saves two exposures.
+    by_noise = -_added_noise(first, second)
+    if to_first is to_second is Kin.OTHER:
+        # Neither was saved from the other. With the same steps, they may be two exposures.
+        return None if steps[0] == steps[1] else by_tags or by_noise or None
     leads = {Kin.SOURCE: -1, Kin.DESCENDANT: 1}
     are_mutual = to_first in leads and to_second in leads
     signs = (
@@ -100,7 +102,7 @@ def _lead_at_one_size(first: Picture, second: Picture, by_tags: int) -> int | No
         if are_mutual
         else leads.get(to_first, 0) - leads.get(to_second, 0),
         by_tags,
-        -_added_noise(first, second),
+        by_noise,
         # Had a JPEG been made from the other file, its quantisation would have shown that.
         (to_first is Kin.OTHER) - (to_second is Kin.OTHER),
         first.encoding.tags - second.encoding.tags,
