@@ -147,6 +147,16 @@ def test_each_copy_was_confirmed_against_the_very_picture_that_it_names(seed, si
     assert all(leads[own, at] for at, own in enumerate(original) if own != at)
 
 
+def test_a_copy_that_fits_two_pictures_goes_to_the_likelier_original():
+    leads = np.array([[0, 0, 1], [0, 0, 1], [0, 0, 0]], bool)
+
+    def nearest_first(pictures):
+        return np.array([[1, 2]] if 2 in pictures else [[0, 1]]), pictures
+
+    found = originals_of(3, nearest_first, lambda pairs: leads[pairs, pairs[:, ::-1]])
+    assert found.tolist() == [0, 1, 0]
+
+
 def test_every_kind_of_edit_is_found_and_another_take_is_none(dinov2):
     content, photo = original_of("chelsea")
     edits = [encoded(edit(photo), quality=80) for edit in EDITS.values()]

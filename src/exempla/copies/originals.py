@@ -42,10 +42,21 @@ def originals_of(
         claims = np.stack([winners[original[moved]], moved], axis=1)
         is_confirmed = compare(claims)[:, 0]
         original[moved] = np.where(is_confirmed, claims[:, 0], moved)
+        _offer_copies(original, pairs[~leads.any(axis=1)], compare)
         failed = np.concatenate([pairs[~leads.any(axis=1)], claims[~is_confirmed]])
         refused = np.concatenate([refused, pair_codes(failed)])
         active = np.union1d(active[original[active] == active], moved[~is_confirmed])
     return original
+
+
+def _offer_copies(original: Ints, rivals: Ints, compare: Callable[[Ints], Mask]) -> None:
+    """Where two pictures both stay, the likelier original takes the other's copies that fit it."""
+    likelier = everyone(len(original))
+    likelier[rivals[:, 1]] = original[rivals[:, 0]]
+    copies = where((likelier[original] != original) & (original != everyone(len(original))))
+    offers = np.stack([likelier[original[copies]], copies], axis=1)
+    taken = offers[compare(offers)[:, 0]]
+    original[taken[:, 1]] = taken[:, 0]
 
 
 def _winners(size: int, wins: Ints) -> Ints:
