@@ -9,6 +9,7 @@ from PIL import Image
 from exempla.features import unit_vector
 from exempla.features.dinov2 import PATCH_RECORD, Dinov2, Patches
 from exempla.features.keypoints import Keypoints, keypoints_of
+from exempla.features.quality import Quality
 from exempla.features.thumbnail import Thumbnail, jpeg_of
 from exempla.index.shelf import Shelf
 from exempla.matching.alignment import miniature_of
@@ -20,6 +21,7 @@ from exempla.tasks.pages import pick_page
 
 
 def rehearse_summaries() -> None:
+    Quality().extract(picture_of(Image.new("RGB", (40, 30)), Quality.pixels))
     pick_page(np.random.default_rng(0).random((600, 8), np.float32), 20, 0, ())
 
 
