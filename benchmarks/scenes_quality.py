@@ -91,7 +91,7 @@ def stranger_rows(matcher):
         "forms": pages.form,
         "screenshots": pages.screenshot,
         "slides": pages.slide,
-        "forms on one table": lambda layout, content: pages.photographed(
+        "photographed forms": lambda layout, content: pages.photographed(
             pages.form(layout, content), tables[layout], 10 * layout + content
         ),
     }.items():
