@@ -53,7 +53,9 @@ def made_up_pages():
         "screens": lambda layout: pages.screenshot(layout, 0, tables),
         "slides": lambda layout: pages.slide(layout, 0),
     }
-    return {
+    # A narrow receipt leaves most of the frame to what it lies on.
+    forms = (partial(photographed, makers["forms"], layout) for layout in range(2000, 2250))
+    return {"made-up forms on tables": list(forms)} | {
         f"made-up {name}": [
             partial(show, make, layout) for layout in _LAYOUTS for show in (rendered, photographed)
         ]

@@ -17,9 +17,9 @@ from exempla.features.codes import packed
 from exempla.features.keypoints import Keypoints, keypoints_of, mirrored
 from exempla.features.thumbnail import jpeg_of
 from exempla.matching.alignment import miniature_of
-from exempla.matching.geometry import consistent_matches
+from exempla.matching.geometry import consistent, keypoint_matches
 from exempla.matching.hamming import mutual_matches
-from exempla.matching.overlays import without_overlays
+from exempla.matching.overlays import scene_matches
 from exempla.photos.picture import picture_of
 
 STRANGERS = ("coffee", "rocket", "chelsea", "astronaut", "grass", "gravel")
@@ -33,8 +33,8 @@ def described(image):
 
 def matches_with_and_without_overlays(first, second):
     (ours, one), (theirs, two) = described(first), described(second)
-    matches = consistent_matches(ours, theirs)
-    return len(matches.sizes), len(without_overlays(matches, one, two).sizes)
+    matches = keypoint_matches(ours, theirs)
+    return len(consistent(matches).sizes), len(scene_matches(matches, one, two).sizes)
 
 
 @given(st.integers(0, 999), st.integers(1, 40), st.integers(1, 40), st.sampled_from([256, 384]))
@@ -55,9 +55,9 @@ def test_mutual_matches_are_those_of_brute_force(seed, rows, columns, width):
 def test_mirrored_keypoints_match_the_flipped_picture():
     photo = sample("coffee")
     (ours, miniature), (theirs, _) = described(photo), described(ImageOps.mirror(photo))
-    matches = consistent_matches(mirrored(ours, miniature.size[0]), theirs)
+    matches = consistent(keypoint_matches(mirrored(ours, miniature.size[0]), theirs))
     assert (np.abs(matches.ends - matches.starts) < 2).sum() > len(ours) / 3
-    assert len(consistent_matches(ours, theirs).sizes) < len(ours) / 20
+    assert len(consistent(keypoint_matches(ours, theirs)).sizes) < len(ours) / 20
 
 
 @pytest.mark.parametrize("shape", [(640, 480), (480, 640)])

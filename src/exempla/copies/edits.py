@@ -14,7 +14,7 @@ from exempla.arrays import Floats, Pixels
 from exempla.copies.changes import change_between
 from exempla.features.keypoints import keypoints_of, mirrored
 from exempla.matching.alignment import TURN_MAPS, laid_over, to_frame, to_pixels
-from exempla.matching.geometry import consistent_matches, points_of
+from exempla.matching.geometry import consistent, keypoint_matches, points_of
 
 _SIDE = 24  # Of the miniatures by which whole frames are tried.
 _FEWEST_MATCHES = 10
@@ -66,10 +66,8 @@ def _maps(first: Version, second: Version) -> Iterator[Floats]:
         yield _WHOLE_FRAMES[np.argmax(fits)]
     flipped = mirrored(first.keypoints, first.image.width)
     for keypoints, flip in ((first.keypoints, np.eye(3)), (flipped, _FLIP)):
-        if (
-            len((matches := consistent_matches(keypoints, second.keypoints)).sizes)
-            < _FEWEST_MATCHES
-        ):
+        matches = consistent(keypoint_matches(keypoints, second.keypoints))
+        if len(matches.sizes) < _FEWEST_MATCHES:
             continue
         starts, ends = points_of(matches.starts), points_of(matches.ends)
         fitted, inliers = cv2.estimateAffine2D(starts, ends, ransacReprojThreshold=1.5)

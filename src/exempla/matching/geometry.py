@@ -22,27 +22,34 @@ class Matches(NamedTuple):
     starts: Any  # Places in the first picture.
     ends: Any  # Places in the second.
     sizes: Floats  # The keypoints' diameters, in pixels.
+    changes: Any  # Of size and angle, from the first keypoint to the second.
 
     def only(self, chosen: Mask) -> "Matches":
         return Matches(*(values[chosen] for values in self))
 
 
-def consistent_matches(ours: Any, theirs: Any) -> Matches:
-    """The matched keypoints that move, turn and grow as several others nearby do.
+def keypoint_matches(ours: Any, theirs: Any) -> Matches:
+    """The keypoints whose descriptors are each other's nearest. Most of these match by chance."""
+    if min(len(ours), len(theirs)) <= _SUPPORT:
+        ours, theirs = ours[:0], theirs[:0]
+    else:
+        matched = mutual_matches(ours["code"], theirs["code"], _RATIO)
+        # SIFT gives some places twice, with two orientations.
+        single = np.unique(ours["place"][matched.first], return_index=True)[1]
+        ours, theirs = ours[matched.first[single]], theirs[matched.second[single]]
+    sizes = np.sqrt(np.abs(ours["frame"] * theirs["frame"]))
+    changes = theirs["frame"] / ours["frame"]
+    return Matches(ours["place"].copy(), theirs["place"].copy(), sizes, changes)
+
+
+def consistent(matches: Matches) -> Matches:
+    """The matches that move, turn and grow as several others nearby do.
 
     This holds locally for any surface, so depth and moving people do not break it as they would
     one homography.
     """
-    if min(len(ours), len(theirs)) <= _SUPPORT:
-        return Matches(np.empty(0, "c8"), np.empty(0, "c8"), np.empty(0))
-    matched = mutual_matches(ours["code"], theirs["code"], _RATIO)
-    # SIFT gives some places twice, with two orientations.
-    single = np.unique(ours["place"][matched.first], return_index=True)[1]
-    ours, theirs = ours[matched.first[single]], theirs[matched.second[single]]
-    sizes = np.sqrt(np.abs(ours["frame"] * theirs["frame"]))
-    matches = Matches(ours["place"].copy(), theirs["place"].copy(), sizes)
-    support = np.zeros(len(single), np.int32)
-    _count_support(matches.starts, matches.ends, theirs["frame"] / ours["frame"], support)
+    support = np.zeros(len(matches.starts), np.int32)
+    _count_support(matches.starts, matches.ends, matches.changes, support)
     return matches.only(support == _SUPPORT)
 
 
@@ -64,7 +71,7 @@ def points_of(places: Any) -> Floats:
 
 @kernel
 def _count_support(starts: Floats, ends: Floats, changes: Floats, support: Ints) -> None:
-    """`changes` are each match's change of size and angle. Counting stops at `_SUPPORT`."""
+    """Counting stops at `_SUPPORT`."""
     for match in range(len(starts)):
         change = changes[match]
         for other in range(len(starts)):

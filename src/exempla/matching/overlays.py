@@ -4,33 +4,59 @@ The marks of an overlay fit one shift exactly, with no tilt. So do two takes fro
 the rest of the two pictures agrees under that shift as well.
 """
 
+from typing import Any
+
 import numpy as np
 
-from exempla.arrays import Floats, Ints
+from exempla.arrays import Floats, Ints, Mask
 from exempla.jit import kernel
 from exempla.matching.alignment import Miniature, cell_correlations, frame_map, laid_over
-from exempla.matching.geometry import Matches
+from exempla.matching.geometry import Matches, consistent
 
 _EXACT = 0.7  # Pixels by which the same mark may be found in another place.
 _NEAR = 3.0  # The same, for a keypoint that also takes in what lies behind the mark.
+_BESIDE = 10  # Pixels from a mark, within which a keypoint describes the mark too.
 _FEWEST = 4  # Matches that must share a shift.
 _TRIED = 40  # Matches whose pairs propose a shift.
 _AGREEING = 0.5  # A correlation.
 
 
-def without_overlays(matches: Matches, first: Miniature, second: Miniature) -> Matches:
-    in_place = np.abs(matches.ends - matches.starts) < _NEAR
-    if in_place.any() and not _agree(1, 0, first, second):
-        matches = matches.only(~in_place)
+def scene_matches(matches: Matches, first: Miniature, second: Miniature) -> Matches:
+    """The `consistent` matches that owe nothing to an overlay.
+
+    Matches on a mark lend support to chance matches around it, so support is counted again once
+    they are gone.
+    """
+    found = consistent(matches)
     # Pictures of other shapes move and scale an overlay, and a repeated one has many shifts.
-    scale = _commonest_scale(matches.starts, matches.ends)
-    shifts = matches.ends - scale * matches.starts
-    company = np.zeros(len(shifts), np.int32)
+    for scale in (1, _commonest_scale(found.starts, found.ends)):
+        shifts, company = _shifts(found, scale)
+        is_exact = 3 * (company >= _FEWEST).sum() > len(shifts)
+        if is_exact and not _agree(scale, shifts[company.argmax()], first, second):
+            matches = _away_from(matches, _shifts(matches, scale)[1] > 1, found.only(company > 1))
+            found = consistent(matches)
+    if _are_in_place(found).any() and not _agree(1, 0, first, second):
+        marks = found.only(_are_in_place(found))
+        found = consistent(_away_from(matches, _are_in_place(matches), marks))
+    return found
+
+
+def _are_in_place(matches: Matches) -> Mask:
+    return np.asarray(np.abs(matches.ends - matches.starts) < _NEAR)
+
+
+def _shifts(matches: Matches, scale: complex) -> tuple[Any, Ints]:
+    """Each match's shift at this scale, and how many matches have that very shift."""
+    shifts, company = matches.ends - scale * matches.starts, np.zeros(len(matches.ends), np.int32)
     _count_company(shifts, company)
-    is_exact = company >= _FEWEST
-    if 3 * is_exact.sum() <= len(shifts) or _agree(scale, shifts[company.argmax()], first, second):
-        return matches
-    return matches.only(np.abs(shifts[:, None] - shifts[is_exact]).min(axis=1) > _NEAR)
+    return shifts, company
+
+
+def _away_from(matches: Matches, are_on_overlay: Mask, marks: Matches) -> Matches:
+    """Without those on the overlay, and those beside its `marks` in either picture."""
+    for places, marked in ((matches.starts, marks.starts), (matches.ends, marks.ends)):
+        are_on_overlay = are_on_overlay | (np.abs(places[:, None] - marked) < _BESIDE).any(axis=1)
+    return matches.only(~are_on_overlay)
 
 
 def _agree(scale: complex, offset: complex, first: Miniature, second: Miniature) -> bool:

@@ -9,8 +9,8 @@ from exempla.features.keypoints import Keypoints, keypoints_of
 from exempla.features.thumbnail import Thumbnail
 from exempla.matching import Pictures
 from exempla.matching.alignment import Miniature, fitted_map, maps_of, miniature_of
-from exempla.matching.geometry import consistent_matches, on_one_plane
-from exempla.matching.overlays import without_overlays
+from exempla.matching.geometry import keypoint_matches, on_one_plane
+from exempla.matching.overlays import scene_matches
 
 _FINE = 3  # Pixels across a keypoint. Coarser ones count less, as look-alikes share them.
 _PLAY = 8  # Pixels by which a match may miss the map.
@@ -25,7 +25,7 @@ class Verified(NamedTuple):
 
 
 def verified(pictures: Pictures, pairs: Ints) -> Verified:
-    key, features = f"verified-1-{Keypoints.key}", [Keypoints(), Thumbnail()]
+    key, features = f"verified-2-{Keypoints.key}", [Keypoints(), Thumbnail()]
     values = pictures.between(key, pairs, features, _load, _measure, width=8)
     return Verified(
         values[:, 0], values[:, 1], maps_of(values[:, 2:], pictures.are_reversed(pairs))
@@ -38,6 +38,6 @@ def _load(keypoints: bytes, thumbnail: bytes) -> tuple[Any, Miniature]:
 
 def _measure(first: tuple[Any, Miniature], second: tuple[Any, Miniature]) -> list[float]:
     (ours, one), (theirs, two) = first, second
-    matches = without_overlays(consistent_matches(ours, theirs), one, two)
+    matches = scene_matches(keypoint_matches(ours, theirs), one, two)
     mapping = fitted_map(matches.starts, matches.ends, _PLAY, one, two)
     return [np.minimum(1, _FINE / matches.sizes).sum(), on_one_plane(matches), *mapping[:2].ravel()]

@@ -13,8 +13,8 @@ from exempla.features.quality import Quality
 from exempla.features.thumbnail import Thumbnail, jpeg_of
 from exempla.index.shelf import Shelf
 from exempla.matching.alignment import miniature_of
-from exempla.matching.geometry import consistent_matches
-from exempla.matching.overlays import without_overlays
+from exempla.matching.geometry import keypoint_matches
+from exempla.matching.overlays import scene_matches
 from exempla.matching.takes import bursts
 from exempla.photos.picture import picture_of
 from exempla.tasks.pages import pick_page
@@ -37,7 +37,7 @@ def rehearse_scenes() -> None:
     bursts(Shelf(list(held), held))
     points = keypoints_of(Keypoints().extract(picture_of(noise, Keypoints.pixels)))
     miniature = miniature_of(jpeg_of(noise, Thumbnail.pixels))
-    without_overlays(consistent_matches(points, points), miniature, miniature)
+    scene_matches(keypoint_matches(points, points), miniature, miniature)
 
 
 if __name__ == "__main__":
