@@ -70,6 +70,23 @@ def test_matches_on_a_watermark_are_dropped_and_a_tripods_are_not(shape):
     assert left == found > 100
 
 
+@pytest.mark.parametrize("family", [3, 23, 27])
+def test_a_mark_lends_no_support_to_chance_matches(family):
+    for mark in (strangers.with_watermark, strangers.with_stamp):
+        first, second = (
+            mark(ImageOps.fit(sample(name), (640, 480)), family, 0) for name in ("grass", "gravel")
+        )
+        assert matches_with_and_without_overlays(first, second)[1] < 2
+
+
+def test_a_slight_turn_of_the_camera_is_no_overlay_though_half_the_scene_changed():
+    first = sample("astronaut")
+    second = first.rotate(1.5, Image.Resampling.BICUBIC, translate=(40, 0))
+    second.paste(sample("grass"), (0, second.height * 2 // 5))
+    found, left = matches_with_and_without_overlays(first, second)
+    assert left == found > 30
+
+
 @pytest.mark.parametrize("shared", strangers.SHARED)
 def test_what_strangers_share_does_not_join_them(dinov2, shared):
     for family in (0, 1):

@@ -1,7 +1,8 @@
 """Tell matches on a scene from those on what was laid over it: a watermark, a stamp or a frame.
 
-The marks of an overlay fit one shift exactly, with no tilt. So do two takes from a tripod, but then
-the rest of the two pictures agrees under that shift as well.
+The marks of an overlay fit one shift exactly. When a camera moves, the shifts vary smoothly across
+the frame. Two takes from a tripod do fit one shift, but then the rest of the two pictures agrees
+under that shift as well.
 """
 
 from typing import Any
@@ -13,9 +14,12 @@ from exempla.jit import kernel
 from exempla.matching.alignment import Miniature, cell_correlations, frame_map, laid_over
 from exempla.matching.geometry import Matches, consistent
 
-_EXACT = 0.7  # Pixels by which the same mark may be found in another place.
-_NEAR = 3.0  # The same, for a keypoint that also takes in what lies behind the mark.
-_BESIDE = 10  # Pixels from a mark, within which a keypoint describes the mark too.
+# Distances are in pixels of the thumbnails.
+_EXACT = 0.7  # By which two matches may miss one untilted shift.
+_SAME, _SIMILAR = 1.0, 8.0  # Between two shifts.
+_SAME_SHARE = 0.8  # Of the similar shifts. On an overlay it is near 1, and in a pan under 0.6.
+_NEAR = 3.0  # By which a keypoint moves if it also takes in what lies behind the mark.
+_BESIDE = 10  # From a mark, within which a keypoint describes the mark too.
 _FEWEST = 4  # Matches that must share a shift.
 _TRIED = 40  # Matches whose pairs propose a shift.
 _AGREEING = 0.5  # A correlation.
@@ -30,33 +34,41 @@ def scene_matches(matches: Matches, first: Miniature, second: Miniature) -> Matc
     found = consistent(matches)
     # Pictures of other shapes move and scale an overlay, and a repeated one has many shifts.
     for scale in (1, _commonest_scale(found.starts, found.ends)):
-        shifts, company = _shifts(found, scale)
-        is_exact = 3 * (company >= _FEWEST).sum() > len(shifts)
-        if is_exact and not _agree(scale, shifts[company.argmax()], first, second):
-            matches = _away_from(matches, _shifts(matches, scale)[1] > 1, found.only(company > 1))
+        shifts, company = _shifts(found, scale), _company(found, scale)
+        is_mark = _are_near(shifts, shifts[company >= _FEWEST], _NEAR)
+        if 3 * is_mark.sum() > len(shifts):
+            if _agree(scale, shifts[company.argmax()], first, second):
+                break
+            is_shifted_so = _are_near(_shifts(matches, scale), shifts[is_mark], _NEAR)
+            is_on_overlay = is_shifted_so | (_company(matches, scale) > 1)
+            matches = _away_from(matches.only(~is_on_overlay), found.only(is_mark))
             found = consistent(matches)
-    if _are_in_place(found).any() and not _agree(1, 0, first, second):
-        marks = found.only(_are_in_place(found))
-        found = consistent(_away_from(matches, _are_in_place(matches), marks))
+    is_mark = np.abs(_shifts(found, 1)) < _NEAR
+    if is_mark.any() and not _agree(1, 0, first, second):
+        moved = matches.only(np.abs(_shifts(matches, 1)) >= _NEAR)
+        found = consistent(_away_from(moved, found.only(is_mark)))
     return found
 
 
-def _are_in_place(matches: Matches) -> Mask:
-    return np.asarray(np.abs(matches.ends - matches.starts) < _NEAR)
+def _shifts(matches: Matches, scale: complex) -> Any:
+    return matches.ends - scale * matches.starts
 
 
-def _shifts(matches: Matches, scale: complex) -> tuple[Any, Ints]:
-    """Each match's shift at this scale, and how many matches have that very shift."""
-    shifts, company = matches.ends - scale * matches.starts, np.zeros(len(matches.ends), np.int32)
-    _count_company(shifts, company)
-    return shifts, company
+def _company(matches: Matches, scale: complex) -> Ints:
+    """For each match, how many have its very shift, or 0 if it lies among shifts that vary."""
+    company = np.zeros(len(matches.ends), np.int32)
+    _count_company(_shifts(matches, scale), company)
+    return company
 
 
-def _away_from(matches: Matches, are_on_overlay: Mask, marks: Matches) -> Matches:
-    """Without those on the overlay, and those beside its `marks` in either picture."""
-    for places, marked in ((matches.starts, marks.starts), (matches.ends, marks.ends)):
-        are_on_overlay = are_on_overlay | (np.abs(places[:, None] - marked) < _BESIDE).any(axis=1)
-    return matches.only(~are_on_overlay)
+def _away_from(matches: Matches, marks: Matches) -> Matches:
+    is_beside = _are_near(matches.starts, marks.starts, _BESIDE)
+    return matches.only(~(is_beside | _are_near(matches.ends, marks.ends, _BESIDE)))
+
+
+def _are_near(places: Any, others: Any, distance: float) -> Mask:
+    """For each of the complex `places`, whether any of the `others` is within this distance."""
+    return np.asarray((np.abs(places[:, None] - others) < distance).any(axis=1))
 
 
 def _agree(scale: complex, offset: complex, first: Miniature, second: Miniature) -> bool:
@@ -96,6 +108,9 @@ def _commonest_scale(starts: Floats, ends: Floats) -> complex:
 @kernel
 def _count_company(shifts: Floats, company: Ints) -> None:
     for one in range(len(shifts)):
+        same = similar = 0
         for other in range(len(shifts)):
             gap = shifts[one] - shifts[other]
-            company[one] += gap.real**2 + gap.imag**2 < _EXACT**2
+            same += gap.real**2 + gap.imag**2 < _SAME**2
+            similar += gap.real**2 + gap.imag**2 < _SIMILAR**2
+        company[one] = same if same >= _SAME_SHARE * similar else 0

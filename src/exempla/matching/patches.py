@@ -20,6 +20,7 @@ from exempla.matching.hamming import mutual_matches
 _BEST = 12  # Patches.
 HOPELESS = 0.55  # With a lower `likeness`, no other evidence is looked for.
 _SAME_DETAIL = 0.7  # A correlation.
+_GREY = 1  # Levels by which chroma varies in a picture with no colours.
 _FEWEST_CELLS = 36  # Of some 48. The outlines of two small things agree by chance.
 
 
@@ -39,6 +40,7 @@ class _Loaded(NamedTuple):
     places: Any  # Of the patches' centres, in the thumbnail.
     miniature: Miniature
     plainness: float
+    is_grey: bool
 
 
 def looks(pictures: Pictures, pairs: Ints, cosines: Floats) -> Floats:
@@ -53,7 +55,7 @@ def looks(pictures: Pictures, pairs: Ints, cosines: Floats) -> Floats:
 
 
 def overlaps(pictures: Pictures, pairs: Ints) -> Overlap:
-    key, features = f"overlap-2-{Patches.key}", [Patches(), Thumbnail()]
+    key, features = f"overlap-3-{Patches.key}", [Patches(), Thumbnail()]
     values = pictures.between(key, pairs, features, _load, _measure, width=11)
     return Overlap._make([*values[:, :5].T, maps_of(values[:, 5:], pictures.are_reversed(pairs))])
 
@@ -61,17 +63,17 @@ def overlaps(pictures: Pictures, pairs: Ints) -> Overlap:
 def _load(value: bytes, thumbnail: bytes) -> _Loaded:
     patches, miniature = patches_of(value), miniature_of(thumbnail)
     centres = (patches["place"] + 0.5) / (patches["place"][-1] + 1.0) * miniature.size - 0.5
-    return _Loaded(patches, centres @ [1, 1j], miniature, miniature.plainness)
+    is_grey = patches["chroma"].std(axis=0).max() < _GREY
+    return _Loaded(patches, centres @ [1, 1j], miniature, miniature.plainness, is_grey)
 
 
 def _measure(first: _Loaded, second: _Loaded) -> list[float]:
     ours, theirs, likeness = mutual_matches(first.patches["code"], second.patches["code"])
     best = np.sort(likeness)[-_BEST:].mean()
-    changes = first.patches["chroma"][ours].astype(float) - second.patches["chroma"][theirs]
-    changes = np.sort(np.hypot(*(changes - changes.mean(axis=0)).T))
+    recolouring = _colour_change(first, second, ours, theirs)
     moves = np.abs(first.patches["place"][ours].astype(int) - second.patches["place"][theirs])
     unmoved = np.count_nonzero(moves.max(axis=1) <= 1) / len(first.patches)
-    terms = [best, changes[len(changes) // 2], unmoved, min(first.plainness, second.plainness)]
+    terms = [best, recolouring, unmoved, min(first.plainness, second.plainness)]
     if best < HOPELESS:
         return [*terms, *np.zeros(7)]
     patch = abs(second.places[1] - second.places[0])
@@ -83,3 +85,11 @@ def _measure(first: _Loaded, second: _Loaded) -> list[float]:
     cells = cell_correlations(first.miniature, second.miniature, mapping, play=2)
     agreement = np.count_nonzero(cells > _SAME_DETAIL) / max(len(cells), _FEWEST_CELLS)
     return [*terms, agreement, *mapping[:2].ravel()]
+
+
+def _colour_change(first: _Loaded, second: _Loaded, ours: Ints, theirs: Ints) -> float:
+    """The median over these matched patches. A black-and-white picture has no colours to change."""
+    if first.is_grey or second.is_grey:
+        return 0
+    changes = first.patches["chroma"][ours].astype(float) - second.patches["chroma"][theirs]
+    return float(np.sort(np.hypot(*(changes - changes.mean(axis=0)).T))[len(changes) // 2])
