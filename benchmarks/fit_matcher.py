@@ -19,13 +19,11 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks import strangers, takes
 from benchmarks.harness import data
 from benchmarks.inputs import SCENE_SETS, scratch
-from exempla.features.dinov2 import Dinov2
-from exempla.matching import metrics
+from exempla import Library
+from exempla.evaluation import metrics
 from exempla.matching.auto import candidates
 from exempla.matching.evidence import TERMS, WEIGHTS, evidence_for
-from exempla.matching.turning import Views
-from exempla.tasks.collection import collect
-from exempla.tasks.scope import Scope
+from exempla.matching.rotation import Views
 
 # Corel's other subjects have many takes of one scene, with no labels to say which.
 LOOK_ALIKES = ("buses", "dinosaurs", "flowers", "food", "mountains")
@@ -38,9 +36,10 @@ class Pairs(NamedTuple):
 
 def pairs_in(paths, truth):
     """The pairs that the matcher would weigh in a library of these photos."""
-    collection, scene_of = collect(paths, Dinov2(), Scope()), dict(zip(paths, truth, strict=True))
+    collection = Library(paths, progress=False).snapshot.collection
+    scene_of = dict(zip(paths, truth, strict=True))
     truth = np.array([scene_of[Path(photo)] for photo in collection.photos])
-    pairs = candidates(views := Views(collection.shelf))
+    pairs = candidates(views := Views(collection.features))
     evidence = evidence_for(views, pairs)
     is_weighed = evidence.proof == 0
     return Pairs(evidence.terms[is_weighed], np.equal(*truth[pairs[is_weighed]].T))

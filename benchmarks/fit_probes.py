@@ -12,10 +12,10 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks import pages, strangers
 from benchmarks.harness import data
-from exempla.features import probes
-from exempla.features.dinov2 import TRENDS_RECORD, Dinov2, Trends
+from exempla._base.threads import in_threads
+from exempla.features.dinov2 import Dinov2, probes
+from exempla.features.dinov2.trends import Trends
 from exempla.photos.picture import picture_of
-from exempla.threads import in_threads
 
 _UPRIGHT = ("collections/captioned", "collections/corel", "albums", "scenes/buildings")
 _OTHER_PHOTOS = ("scenes/holidays", "scenes/objects", "scenes/campus", "scenes/viewpoints")
@@ -36,7 +36,7 @@ def described(loaders, turn=0):
         return Dinov2().extract(picture), Trends().extract(picture)
 
     vectors, trends = map(b"".join, zip(*in_threads(describe, loaders), strict=True))
-    return np.frombuffer(vectors, "<f4").reshape(-1, 384), np.frombuffer(trends, TRENDS_RECORD)
+    return np.frombuffer(vectors, "<f4").reshape(-1, 384), np.frombuffer(trends, Trends.dtype)
 
 
 def made_up_pages():
@@ -89,8 +89,8 @@ def fitted(name, sets, **settings):
 def main():
     turns, kinds = {}, {}
     for name in _UPRIGHT:
-        views = [described(photos(name), turn) for turn in probes.TURNS.tolist()]
-        inputs = np.concatenate([probes.turn_inputs(*view) for view in views])
+        views = [described(photos(name), turn) for turn in probes.ROTATIONS.tolist()]
+        inputs = np.concatenate([probes.rotation_inputs(*view) for view in views])
         turns[name] = inputs, np.arange(4).repeat(len(views[0][0]))
         kinds[name] = np.concatenate([views[0][0], views[1][0][::4]]), False
     others = {name: photos(name, 150) for name in (*_OTHER_PHOTOS, "brackets", "blur")}

@@ -13,17 +13,18 @@ from PIL import Image
 from sklearn.datasets import make_blobs
 
 from benchmarks.harness import data
-from exempla.features import unit_vector
-from exempla.features.dinov2 import Dinov2, Patches, patches_of
+from exempla import Index, Library
+from exempla._base.progress import unwatched
+from exempla.collection.indexing import index_files
+from exempla.collection.intake import usual_extractors
+from exempla.features import index_key, unit_vector
+from exempla.features.dinov2 import Dinov2
+from exempla.features.dinov2.patches import Patches, patches_of
+from exempla.features.fingerprint import Fingerprint
 from exempla.features.keypoints import Keypoints
-from exempla.features.likeness import Likeness
-from exempla.index.filling import fill
-from exempla.index.store import Sighting, open_store
+from exempla.index.store import FileRecord
 from exempla.photos.finding import find_photos
 from exempla.photos.picture import picture_of
-from exempla.progress import unwatched
-from exempla.tasks.collection import collect, extractors_for
-from exempla.tasks.scope import Scope
 
 SCENE_SETS = ("holidays", "buildings", "campus", "objects", "viewpoints")
 
@@ -66,7 +67,7 @@ def camera_photos(count):
 @cache
 def embeddings(count):
     folder = data("collections/corel") if count == 1000 else web_photos(count)
-    return collect(folder, Dinov2(), Scope()).vectors
+    return Library(folder, progress=False).vectors
 
 
 @cache
@@ -90,30 +91,29 @@ def made_up_library(count):
         if not number % 1000:
             (folder := library / str(number // 1000)).mkdir()
         open(f"{folder}/{number}.jpg", "w").close()
-    files, extractors = find_photos([str(library)]).files, extractors_for(Dinov2())
+    files, extractors = find_photos([str(library)]).files, usual_extractors(Dinov2())
     sample = picture_of(Image.radial_gradient("L").resize((40, 30)), Dinov2.pixels)
-    common = {each.key: each.extract(sample) for each in extractors}
-    common |= {Keypoints.key: b""} if count < 10**6 else {}
+    common = {index_key(each): each.extract(sample) for each in extractors}
+    common |= {index_key(Keypoints()): b""} if count < 10**6 else {}
     centres = rng.standard_normal((1000, 384), "f")
 
     def patches():
-        records = patches_of(common[Patches.key])[:4].copy()
+        records = patches_of(common[index_key(Patches())])[:4].copy()
         records["code"] = np.frombuffer(rng.bytes(4 * 48), "<u8").reshape(4, -1)
         return records.tobytes()
 
-    with open_store() as store, store.saving() as save:
+    with Index().opened() as store, store.saving() as save:
         for path, stamp, _ in files:
             digest = hashlib.sha256(path.encode()).digest()
             vector = centres[rng.integers(1000)] + rng.standard_normal(384, "f")
             own = {
-                Dinov2.key: unit_vector(vector),
-                Patches.key: patches(),
-                Likeness.key: common[Likeness.key][:9] + rng.bytes(288),
+                index_key(Dinov2()): unit_vector(vector),
+                index_key(Patches()): patches(),
+                index_key(Fingerprint()): common[index_key(Fingerprint())][:9] + rng.bytes(288),
             }
             rows = [(key, digest, value) for key, value in (common | own).items()]
-            save([Sighting(path, stamp, "", digest, 0)], rows)
-    with open_store() as store:  # As a first scan would, it records the folders.
-        fill(store, files, extractors, unwatched)
+            save([FileRecord(path, stamp, "", digest, 0)], rows)
+    index_files(Index(), files, extractors, unwatched)  # It records the folders, as a scan would.
     return library
 
 

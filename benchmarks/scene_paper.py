@@ -6,14 +6,13 @@ import numpy as np
 
 from benchmarks.harness import Figures, data
 from benchmarks.inputs import SCENE_SETS
+from exempla import Library
+from exempla.evaluation import metrics
+from exempla.evaluation.scenes import evaluate_scenes
 from exempla.features.signatures import Representatives
-from exempla.matching import metrics
 from exempla.matching.auto import Auto
 from exempla.matching.paper import Aemd, Kemd, Semd
 from exempla.report.plots import plot_matchers
-from exempla.tasks.collection import collect
-from exempla.tasks.evaluate_scenes import evaluate_scenes
-from exempla.tasks.scope import Scope
 
 
 class Means(Representatives):
@@ -27,7 +26,7 @@ class Means(Representatives):
 
 def with_means():
     matcher = Semd()
-    matcher.derived = Means(as_printed=True)
+    matcher.local_features = Means(as_printed=True)
     return matcher
 
 
@@ -53,7 +52,8 @@ def table_row(name, values, shown):
 
 
 def rows():
-    collections = [collect(data("scenes") / name, Auto.embedder, Scope()) for name in SCENE_SETS]
+    libraries = [Library(data("scenes") / name, progress=False) for name in SCENE_SETS]
+    collections = [library.snapshot.collection for library in libraries]
     truths = [
         np.unique([Path(photo).parent.name for photo in each.photos], return_inverse=True)[1]
         for each in collections
@@ -61,7 +61,7 @@ def rows():
     means = {}
     for name, matcher in MATCHERS.items():
         scores = [
-            metrics.anar_and_map(matcher.dissimilarities(each.shelf), truth)[0]
+            metrics.anar_and_map(matcher.dissimilarities(each.features), truth)[0]
             for each, truth in zip(collections, truths, strict=True)
         ]
         means[name], row = np.mean(scores), table_row(name, scores, ".3f")
@@ -70,7 +70,7 @@ def rows():
 
     kept = []
     for each, truth in zip(collections, truths, strict=True):
-        distances, pairs = Semd().dissimilarities(each.shelf), Semd().links(each.shelf).pairs
+        distances, pairs = Semd().dissimilarities(each.features), Semd().links(each.features).pairs
         listed = np.zeros(distances.shape, bool)
         listed[*pairs.T] = listed[*pairs.T[::-1]] = True
         np.fill_diagonal(distances, np.inf)
@@ -81,6 +81,6 @@ def rows():
     yield table_row("and of the true matches among those", np.array(kept)[:, 1], ".0%")
 
     scores = evaluate_scenes(
-        data("scenes/viewpoints"), ["semd", "kemd", "aemd", "auto"], Scope()
+        data("scenes/viewpoints"), ["semd", "kemd", "aemd", "auto"], progress=False
     ).scores
     plot_matchers(scores, "viewpoints", Path(__file__).parents[1] / "docs" / "scene-paper.png")

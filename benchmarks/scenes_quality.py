@@ -11,10 +11,9 @@ from benchmarks.fit_matcher import fit, look_alikes
 from benchmarks.harness import Row, at_least, data, usual_script
 from benchmarks.inputs import SCENE_SETS
 from benchmarks.usual_script import group as hdbscan_labels
-from exempla.matching import metrics
+from exempla.evaluation import metrics
+from exempla.evaluation.scenes import evaluate_scenes
 from exempla.matching.auto import Auto
-from exempla.tasks.evaluate_scenes import evaluate_scenes
-from exempla.tasks.scope import Scope
 
 
 def truth_of(folder):
@@ -49,7 +48,10 @@ def scripts_losses(folder):
 
 def set_rows(matchers):
     folders = {name: data("scenes") / name for name in SCENE_SETS}
-    found = {name: evaluate_scenes(folders[name], [matchers[name]], Scope()) for name in SCENE_SETS}
+    found = {
+        name: evaluate_scenes(folders[name], [matchers[name]], progress=False)
+        for name in SCENE_SETS
+    }
     scores = {name: each.scores[0] for name, each in found.items()}
     scenes = sum(each.scenes for each in found.values())
     theirs = np.sum([list(scripts_losses(folder)) for folder in folders.values()], axis=0)

@@ -9,11 +9,11 @@ from PIL import Image
 from scipy.spatial.distance import cdist
 
 from benchmarks.harness import Row, data, faster, seconds, timed
+from exempla._base.threads import thread_count
 from exempla.features.keypoints import sift
 from exempla.features.signatures import Representatives
 from exempla.matching.paper import Semd
 from exempla.photos.picture import picture_of
-from exempla.threads import thread_count
 from exempla.transport import emd, nearest_emd, pairwise_emd
 
 SEMD = Semd()

@@ -11,9 +11,9 @@ from pictures import picture, view
 from typer.testing import CliRunner
 
 from exempla import ExemplaError
+from exempla._base.progress import unwatched
 from exempla.cli import app
 from exempla.features import embedder_named
-from exempla.progress import unwatched
 
 # No deadline, because a first call compiles.
 settings.register_profile(

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from exempla.index import reading
+from exempla.collection import extraction
 
-_decode = reading.decode
+_decode = extraction.decode
 
 
 def _decode_or_die(file, name, pixels):
@@ -17,4 +17,4 @@ def _decode_or_die(file, name, pixels):
 
 
 def dask_setup(worker):
-    reading.decode = _decode_or_die
+    extraction.decode = _decode_or_die

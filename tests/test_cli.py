@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pictures import encoded, picture
 from PIL import Image
 
-from exempla.report.meter import Pace
+from exempla._base.meter import Pace
 
 
 def modules_after(code):
@@ -164,10 +164,10 @@ def test_time_left_follows_the_pace(monkeypatch):
     assert status == "1,000 of 4,000, 0:01:30 left"
 
 
-def test_the_rehearsal_compiles_all_that_a_first_run_needs(trip, tmp_path, monkeypatch):
+def test_precompiling_covers_all_that_a_first_run_needs(trip, tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(compiled := tmp_path / "compiled"))
-    subprocess.run([sys.executable, "-m", "exempla.tasks.rehearsal"], check=True)
-    rehearsed = set(compiled.rglob("*.nbc"))
+    subprocess.run([sys.executable, "-m", "exempla.tasks.precompile"], check=True)
+    precompiled = set(compiled.rglob("*.nbc"))
     for command in ("summarize", "scenes"):
         subprocess.run([sys.executable, "-m", "exempla", command, trip], check=True)
-    assert set(compiled.rglob("*.nbc")) == rehearsed != set()
+    assert set(compiled.rglob("*.nbc")) == precompiled != set()

@@ -10,11 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import exempla
-from exempla import decisions
+from exempla import Decisions
 
 
 def decide(action, *paths):
-    decisions.decide(action, *(hashlib.sha256(Path(path).read_bytes()).digest() for path in paths))
+    Decisions().add(action, *(hashlib.sha256(Path(path).read_bytes()).digest() for path in paths))
 
 
 def picks(album, k=3):
@@ -47,7 +47,7 @@ def test_decisions_follow_content_and_outlive_the_index(run, album):
     st.integers(1, 8),
 )
 def test_any_decisions_leave_k_picks_and_every_photo_in_one_group(album, steps, k):
-    shutil.rmtree(decisions.decisions_path().parent, ignore_errors=True)
+    shutil.rmtree(Decisions().path.parent, ignore_errors=True)
     paths, verdicts = sorted(map(str, album.iterdir())), {}
     for action, at in steps:
         decide(action, paths[at])
@@ -84,7 +84,7 @@ def test_scenes_honour_covers_splits_merges_and_verdicts(trip):
 
 def test_a_newer_or_damaged_file_is_refused_untouched(album):
     decide("keep", album / "red-00.jpg")
-    path = decisions.decisions_path()
+    path = Decisions().path
     assert path.stat().st_mode & 0o077 == 0
     with closing(sqlite3.connect(path)) as connection:
         connection.execute("PRAGMA user_version = 99")

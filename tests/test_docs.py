@@ -25,7 +25,7 @@ def blocks(page, language):
 @pytest.fixture
 def home(trip, monkeypatch):
     """With `Pictures` in it. The model stays where it is."""
-    from exempla.features.dinov2 import _model_folder
+    from exempla.features.dinov2.model import _model_folder
 
     monkeypatch.setenv("EXEMPLA_MODEL_DIR", str(_model_folder()))
     for name in ("HOME", "USERPROFILE"):

@@ -15,8 +15,8 @@ from PIL import Image, ImageDraw
 import exempla
 from benchmarks import pages, takes
 from benchmarks.copies import ALTERED, COPIES, EDITS
-from exempla import decisions
-from exempla.copies.originals import originals_of
+from exempla import Decisions
+from exempla.copies.tournament import originals_of
 
 
 def found(*files, **options):
@@ -31,7 +31,7 @@ def original_of(name):
 
 
 def decide(action, path):
-    decisions.decide(action, hashlib.sha256(path.read_bytes()).digest())
+    Decisions().add(action, hashlib.sha256(path.read_bytes()).digest())
 
 
 @pytest.fixture

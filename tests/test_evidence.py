@@ -49,7 +49,7 @@ def test_mutual_matches_are_those_of_brute_force(seed, rows, columns, width):
         mutual.tolist(),
         nearest[mutual].tolist(),
     )
-    assert np.allclose(found.likeness, 1 - 2 * distances[mutual, nearest[mutual]])
+    assert np.allclose(found.similarity, 1 - 2 * distances[mutual, nearest[mutual]])
 
 
 def test_mirrored_keypoints_match_the_flipped_picture():

@@ -12,7 +12,7 @@ from pictures import gap, picture, raw_file, tags
 from PIL import Image
 
 import exempla
-from exempla import atomic
+from exempla._base import atomic
 
 
 def files_in(folder):
@@ -123,8 +123,8 @@ def test_a_photo_that_vanished_fails_alone(album):
 
 
 def test_a_killed_writer_leaves_no_half_file():
-    script = """import os, pathlib, exempla.atomic
-with exempla.atomic.new_file(pathlib.Path("a.jpg").absolute()) as file:
+    script = """import os, pathlib, exempla._base.atomic
+with exempla._base.atomic.new_file(pathlib.Path("a.jpg").absolute()) as file:
     file.write(b"half"), file.flush(), os._exit(9)"""
     assert subprocess.run([sys.executable, "-c", script]).returncode == 9
     assert not list(Path().glob("*.jpg"))

@@ -15,25 +15,28 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pictures import encoded, picture
 
-from exempla.features import embedder_named
-from exempla.index import database, filling, reading, upkeep
-from exempla.index.store import open_store
+from exempla._base.progress import unwatched
+from exempla.collection import extraction
+from exempla.collection.indexing import index_files
+from exempla.features import embedder_named, index_key
+from exempla.index import Index, schema, upkeep
 from exempla.photos import opening
 from exempla.photos.decoding import decode
 from exempla.photos.finding import find_photos
-from exempla.progress import unwatched
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, limits or modes")
 COLOUR = embedder_named("color")
+KEY = index_key(COLOUR)
 # Uncompressed, so that all have one size and only their content tells them apart.
 CONTENTS = [encoded(picture(seed, size=(24, 18)), "BMP") for seed in range(5)]
 # Saves often and reads slowly, so that a signal lands among the writes.
 SLOW_RUN = """if True:
     import time
     from exempla.cli import app
-    from exempla.index import reading, store
-    store._SECONDS_BETWEEN_SAVES, decode = 0.01, reading.decode
-    reading.decode = lambda *arguments: (time.sleep(0.01), decode(*arguments))[1]
+    from exempla.collection import extraction
+    from exempla.index import store
+    store._SECONDS_BETWEEN_SAVES, decode = 0.01, extraction.decode
+    extraction.decode = lambda *arguments: (time.sleep(0.01), decode(*arguments))[1]
     app()
 """
 
@@ -90,14 +93,13 @@ def test_features_follow_content_through_any_changes(monkeypatch, steps):
                 one.replace(other)
                 if spare.exists():
                     spare.rename(one)
-            with open_store() as store:
-                filled = filling.fill(store, find_photos([top]).files, [COLOUR], unwatched)
-                stored = store.values(COLOUR.key, list(filled.digests.values()))
+            indexed = index_files(Index(), find_photos([top]).files, [COLOUR], unwatched)
+            stored = Index().values(KEY, list(indexed.digests.values()))
             present = {str(path): path.read_bytes() for path in Path(top).glob("*.bmp")}
-            assert filled.digests.keys() == present.keys()
-            assert filled.decoded == len(set(present.values()) - seen)
+            assert indexed.digests.keys() == present.keys()
+            assert indexed.decoded == len(set(present.values()) - seen)
             seen |= set(present.values())
-            for path, digest in filled.digests.items():
+            for path, digest in indexed.digests.items():
                 with open(path, "rb") as file:
                     assert stored[digest] == COLOUR.extract(decode(file, path, COLOUR.pixels))
 
@@ -136,14 +138,13 @@ def test_a_file_that_vanishes_or_changes_midway_is_skipped(album, monkeypatch):
 
     files = find_photos([str(album)]).files
     (album / "red-00.jpg").unlink()
-    monkeypatch.setattr(reading, "decode", decode_while_edited)
-    with open_store() as store:
-        filled = filling.fill(store, files, [COLOUR], unwatched)
-    assert [reason for _, reason in filled.skipped] == [
+    monkeypatch.setattr(extraction, "decode", decode_while_edited)
+    indexed = index_files(Index(), files, [COLOUR], unwatched)
+    assert [reason for _, reason in indexed.skipped] == [
         "no such file or directory",
         "the file changed while it was read",
     ]
-    assert len(filled.digests) == 16
+    assert len(indexed.digests) == 16
 
 
 @posix
@@ -159,7 +160,7 @@ def test_runs_killed_at_random_moments_resume_to_the_unbroken_result(
         process.send_signal(how)
         process.communicate()
         assert query(cache, "PRAGMA integrity_check") == ("ok",)
-    saved = upkeep.describe().features.get(COLOUR.key, 0)
+    saved = upkeep.describe(Index()).features.get(KEY, 0)
     resumed = run.json("summarize", library)
     assert resumed["stats"]["decoded"] == 200 - saved
     monkeypatch.setenv("EXEMPLA_CACHE_DIR", str(tmp_path / "unbroken"))
@@ -171,9 +172,9 @@ def test_an_interrupted_run_keeps_all_that_it_read(run, library):
         if done == 50:
             raise KeyboardInterrupt
 
-    with open_store() as store, pytest.raises(KeyboardInterrupt):
-        filling.fill(store, find_photos([str(library)]).files, [COLOUR], interrupt)
-    assert upkeep.describe().features == {COLOUR.key: 50}
+    with pytest.raises(KeyboardInterrupt):
+        index_files(Index(), find_photos([str(library)]).files, [COLOUR], interrupt)
+    assert upkeep.describe(Index()).features == {KEY: 50}
 
 
 def test_runs_at_once_all_succeed(library):
@@ -219,11 +220,11 @@ def test_an_index_from_a_newer_release_is_refused_untouched(run, album, cache):
 
 def test_a_migration_applies_whole_or_not_at_all(run, album, cache, monkeypatch):
     run.json("index", album)
-    released, step = database.MIGRATIONS, ("CREATE TABLE later (x)",)
-    monkeypatch.setattr(database, "MIGRATIONS", (*released, (*step, "NOT SQL")))
+    released, step = schema.MIGRATIONS, ("CREATE TABLE later (x)",)
+    monkeypatch.setattr(schema, "MIGRATIONS", (*released, (*step, "NOT SQL")))
     assert run("cache", "info").exit_code == 1
     assert query(cache, "PRAGMA user_version") == (len(released),)
-    monkeypatch.setattr(database, "MIGRATIONS", (*released, step))
+    monkeypatch.setattr(schema, "MIGRATIONS", (*released, step))
     assert run.json("index", album)["stats"]["decoded"] == 0
     assert query(cache, "SELECT count(*) FROM later") == (0,)
 
@@ -231,7 +232,7 @@ def test_a_migration_applies_whole_or_not_at_all(run, album, cache, monkeypatch)
 @posix
 def test_only_the_owner_can_read_the_index(run, album, cache):
     run.json("index", album)
-    with open_store() as store:
+    with Index().opened() as store:
         store.save([], [("x", b"x", b"x")])
         assert all(not path.stat().st_mode & 0o077 for path in [cache, *cache.iterdir()])
 
@@ -244,7 +245,7 @@ def test_pruning_forgets_the_deleted_and_not_the_unplugged(run, album, tmp_path)
     (album / "red-00.jpg").unlink()
     (drive / "photos").rename(tmp_path / "unplugged")
     assert run("cache", "prune").stdout == "Forgot 1 deleted file.\n"
-    assert run.json("cache", "info", features=())["features"][COLOUR.key] == 18
+    assert run.json("cache", "info", features=())["features"][KEY] == 18
     (tmp_path / "unplugged").rename(drive / "photos")
     assert run.json("index", album, drive)["stats"] == {
         "photos": 18,

@@ -5,8 +5,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from exempla.cluster.graph import components
-from exempla.matching import metrics
-from exempla.matching.grouping import Linkage
+from exempla.evaluation import metrics
+from exempla.matching.linkage import Linkage
 
 
 def grouped(odds, listed=None):

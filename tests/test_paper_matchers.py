@@ -11,10 +11,10 @@ from sklearn.cluster import AffinityPropagation
 from sklearn.metrics import average_precision_score
 
 import exempla
+from exempla.cluster.small_sets import exemplars_among, exemplars_within
 from exempla.cluster.spaces import space_of
-from exempla.cluster.within import exemplars_among, exemplars_within
+from exempla.evaluation import metrics
 from exempla.features.signatures import RECORD, Descriptors, KMeansCentres, Representatives
-from exempla.matching import metrics
 from exempla.matching.paper import Aemd, Semd
 from exempla.photos.picture import picture_of
 
@@ -99,7 +99,7 @@ def test_aemd_rises_with_the_distance_moved():
 
 @pytest.mark.parametrize("matcher", MATCHERS)
 def test_scenes_and_search_need_no_model(run, scenes, matcher, monkeypatch):
-    monkeypatch.delattr("exempla.features.dinov2._session")
+    monkeypatch.delattr("exempla.features.dinov2.model._session")
     options = ("--matcher", matcher)
     groups = run.json("scenes", scenes, features=options)["groups"]
     assert all(len({Path(path).parent for path in group["members"]}) == 1 for group in groups)

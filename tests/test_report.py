@@ -8,7 +8,7 @@ from pictures import TINTS, picture
 from PIL import Image
 
 import exempla
-from exempla.errors import UsageError
+from exempla._base.errors import UsageError
 
 MARKUP = "<img src=x onerror=alert(1)>'\"&#%.jpg" if os.name == "posix" else "'&#%.jpg"
 

@@ -9,8 +9,8 @@ from pictures import encoded, picture, sample, tags, view
 from PIL import Image, ImageEnhance, ImageFilter
 
 import exempla
-from exempla.features import capture
-from exempla.matching.hints import hinted_odds
+from exempla.features import time_and_place
+from exempla.matching.places import place_log_odds
 from exempla.photos.capture import Capture
 
 
@@ -143,9 +143,16 @@ def test_distance_tips_a_doubt_and_no_tag_joins_anything(tmp_path, dinov2):
 
 def test_hints_know_the_date_line_and_never_count_for_a_match():
     places = [(0.5, 179.9999), (0.5, -179.9999), None, (0.5, 179.0)]
-    records = b"".join(capture.record_of(Capture(datetime(2026, 7, 14), at)) for at in places)
+    records = b"".join(
+        time_and_place.record_of(Capture(datetime(2026, 7, 14), at)) for at in places
+    )
     pairs = np.array([[0, 0], [0, 1], [0, 2], [0, 3]])
-    assert hinted_odds(np.frombuffer(records, capture.RECORD), pairs).tolist() == [0, 0, 0, -4]
+    assert place_log_odds(np.frombuffer(records, time_and_place.RECORD), pairs).tolist() == [
+        0,
+        0,
+        0,
+        -4,
+    ]
 
 
 def test_search_ranks_the_scene_first_and_never_the_query(run, trip, tmp_path):

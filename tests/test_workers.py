@@ -13,7 +13,7 @@ from pictures import picture
 from processes import closed_port, running, until
 
 import exempla
-from exempla.index import dask_workers, workers
+from exempla.collection import dask_workers, workers
 
 # One death is enough to suspect a batch, which keeps the tests short.
 SETTINGS = {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "1"}

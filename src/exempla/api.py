@@ -1,46 +1,36 @@
-"""The Python interface to photos."""
+"""The Python interface: a `Library` whose results can save and show themselves, and shortcuts."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
 from dataclasses import fields
+from functools import wraps
 from pathlib import Path
-from typing import Any, Self, TypeAlias, TypedDict, Unpack
+from typing import Any, ParamSpec, TypeAlias, TypeVar, Unpack
 
+from exempla._base.progress import Progress, unwatched
+from exempla.collection.given_vectors import Embeddings
+from exempla.collection.inputs import Source, Sources
 from exempla.export.files import Exported, export_files
 from exempla.export.tables import write_csv, write_parquet
-from exempla.matching import Matcher
-from exempla.progress import Progress, unwatched
+from exempla.matching import Matcher, matcher_named
 from exempla.report.documents import result_document
-from exempla.report.meter import meter
-from exempla.tasks import duplicates as duplicates_task
-from exempla.tasks import scenes as scenes_task
-from exempla.tasks import search as search_task
-from exempla.tasks import summarize as summary_task
+from exempla.results.duplicates import Duplicates as PlainDuplicates
+from exempla.results.grouping import Grouping
+from exempla.results.matches import Matches as PlainMatches
+from exempla.results.scenes import Scenes as PlainScenes
+from exempla.results.summary import Summary as PlainSummary
+from exempla.tasks.checks import check_scenes, check_summary
 from exempla.tasks.choices import Choices
-from exempla.tasks.embeddings import Embeddings
-from exempla.tasks.grouping import Grouping
-from exempla.tasks.inputs import Source, Sources
-from exempla.tasks.scope import Scope, When, scope_of
+from exempla.tasks.library import Features, Options
+from exempla.tasks.library import Library as PlainLibrary
+from exempla.tasks.search import check_search
 
 _Path: TypeAlias = str | os.PathLike[str]
-
-
-class Options(TypedDict, total=False):
-    """What every function on photos takes."""
-
-    exclude: str | Sequence[str] | None  # Globs for the names or path endings to leave out.
-    since: When  # By capture date: a `date`, a `datetime`, or text such as "2026-07".
-    until: When  # Included.
-    executor: Any  # A `concurrent.futures.Executor`, a Dask client, or a scheduler's address.
-    progress: bool | Progress  # On standard error, or a function of activity, done and total.
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result", bound=Grouping)
 
 
 class _Reported(Grouping):
-    @classmethod
-    def _of(cls, result: Grouping) -> Self:
-        return cls(*(getattr(result, field.name) for field in fields(result)))
-
     def save_report(self, folder: _Path, *, progress: Progress = unwatched) -> Path:
         """Write a page beside a folder of thumbnails, and return the page's path."""
         from exempla.report.folder import write_folder
@@ -96,7 +86,7 @@ class _Exportable(_Tabled):
         )
 
 
-class Summary(summary_task.Summary, _Exportable):
+class Summary(PlainSummary, _Exportable):
     """The exemplars and their groups. In a notebook it shows itself as pictures.
 
     Attributes
@@ -113,14 +103,14 @@ class Summary(summary_task.Summary, _Exportable):
         return write_parquet(self, Path(path))
 
 
-class Scenes(scenes_task.Scenes, _Exportable):
+class Scenes(PlainScenes, _Exportable):
     """Like a `Summary`, with a group for each scene, led by its best shot for a `reason`.
 
     A group's `related` are the best shots of other scenes that may show the same thing.
     """
 
 
-class Duplicates(duplicates_task.Duplicates, _Tabled):
+class Duplicates(PlainDuplicates, _Tabled):
     """The `copies` that could go with nothing lost, and the `bytes` that they take.
 
     Each of its `groups` has an `original` and its `copies`, and `duplication(copy)` is "exact",
@@ -128,8 +118,31 @@ class Duplicates(duplicates_task.Duplicates, _Tabled):
     """
 
 
-class Matches(search_task.Matches, _Reported):
+class Matches(PlainMatches, _Reported):
     """The `matches` of a `query`, the best first, each with a `photo`, `score` and `confident`."""
+
+
+def _returning(
+    kind: type[_Result], method: Callable[_Arguments, Grouping]
+) -> Callable[_Arguments, _Result]:
+    """The method, with its result as one of the classes above."""
+
+    @wraps(method)
+    def call(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
+        plain = method(*arguments, **keywords)
+        return kind(**{field.name: getattr(plain, field.name) for field in fields(plain)})
+
+    return call
+
+
+class Library(PlainLibrary):
+    # Tasks know nothing of reports and exports, so their results gain those methods here.
+    __doc__ = PlainLibrary.__doc__
+
+    summarize = _returning(Summary, PlainLibrary.summarize)
+    group_scenes = _returning(Scenes, PlainLibrary.group_scenes)
+    duplicates = _returning(Duplicates, PlainLibrary.duplicates)
+    search = _returning(Matches, PlainLibrary.search)
 
 
 def summarize(
@@ -137,7 +150,7 @@ def summarize(
     k: int = 20,
     *,
     method: str = "fsap",
-    features: str | Path | None = None,
+    features: Features = None,
     embeddings: Embeddings | None = None,
     keep: Choices = (),
     never: Choices = (),
@@ -146,54 +159,18 @@ def summarize(
 ) -> Summary:
     """Pick the `k` photos that best stand for all, and group the others under them.
 
-    Parameters
-    ----------
-    sources
-        A folder, file or URL, or any number of those, PIL images and arrays.
-    k
-        With fewer distinct pictures, all are returned, and `notes` says so.
-    method
-        "fsap", "ap" (exact affinity propagation) or "kcenters".
-    features
-        "dinov2" (the default), "color", or the path of an ONNX model.
-    embeddings
-        Your own vectors in place of features: an array or a .npy file, with a row for each photo in
-        the order listed. They are compared by Euclidean distance.
-    keep, never
-        Photos that are already chosen, which count towards `k`, and photos that must not be. Give
-        paths, folders, or positions among the inputs.
-    order
-        Of the groups: "size" or "time".
-    **options
-        `exclude`, `since`, `until`, `executor` and `progress`: see `Options`.
+    `Library` describes `sources`, `features`, `embeddings` and the options, and
+    `Library.summarize` the other parameters.
 
-    Raises
-    ------
-    ExemplaError
-        If there is no result. An unreadable photo is no error, and is listed in `skipped`.
-
-    Examples
-    --------
     >>> from PIL import Image
     >>> images = [Image.new("RGB", (8, 8), (level, 0, 0)) for level in (20, 30, 40, 240)]
     >>> summary = summarize(images, k=2, features="color")
     >>> [(group.exemplar.index, len(group)) for group in summary.groups]
     [(1, 3), (3, 1)]
     """
-    with _scoped(**options) as scope:
-        return Summary._of(
-            summary_task.summarize(
-                sources,
-                scope,
-                k,
-                method=method,
-                features=features,
-                embeddings=embeddings,
-                keep=keep,
-                never=never,
-                order=order,
-            )
-        )
+    check_summary(k, method, order)
+    with Library(sources, features=features, embeddings=embeddings, **options) as library:
+        return library.summarize(k, method=method, keep=keep, never=never, order=order)
 
 
 def group_scenes(
@@ -206,34 +183,22 @@ def group_scenes(
 ) -> Scenes:
     """Group the photos of one scene, and lead each group with its best shot.
 
-    Parameters
-    ----------
-    matcher
-        "auto", or with no download "semd", "kemd", "aemd", or `Semd(alpha, beta, a)`.
-    strictness
-        From 0 to 1. The higher, the more alike a scene's photos must be.
-    sources, order, **options
-        As for `summarize`.
+    `Library` and `Library.group_scenes` describe the parameters.
     """
-    with _scoped(**options) as scope:
-        return Scenes._of(scenes_task.group_scenes(sources, scope, matcher, strictness, order))
+    check_scenes(strictness, order)
+    matcher = matcher_named(matcher)
+    with Library(sources, features=matcher.embedder or False, **options) as library:
+        return library.group_scenes(matcher=matcher, strictness=strictness, order=order)
 
 
 def duplicates(sources: Sources, *, edits: bool = False, **options: Unpack[Options]) -> Duplicates:
-    """Find the files that repeat another's picture: identical, resized, recompressed or converted.
+    """Find the files that repeat another's picture: identical, resized or saved again.
 
-    Nothing is deleted.
-
-    Parameters
-    ----------
-    edits
-        Also find cropped, flipped, squashed, grey and brightened versions, which are never among
-        the result's `copies`. Only this needs the model.
-    sources, **options
-        As for `summarize`.
+    Nothing is deleted. `Library` and `Library.duplicates` describe the parameters.
     """
-    with _scoped(**options) as scope:
-        return Duplicates._of(duplicates_task.find_duplicates(sources, scope, edits))
+    features: Features = "dinov2" if edits else False
+    with Library(sources, features=features, extractors=(), **options) as library:
+        return library.duplicates(edits=edits)
 
 
 def search(
@@ -246,15 +211,9 @@ def search(
 ) -> Matches:
     """The `top` photos that best match `query`, which is a path, a PIL image or an array.
 
-    The query may be among the sources or not, and is never its own match. The other parameters are
-    those of `group_scenes`.
+    `Library` and `Library.search` describe the parameters.
     """
-    with _scoped(**options) as scope:
-        return Matches._of(search_task.search(query, sources, scope, top, matcher))
-
-
-@contextmanager
-def _scoped(progress: bool | Progress = True, **others: Any) -> Iterator[Scope]:
-    watcher = meter() if progress is True else nullcontext(progress or unwatched)
-    with watcher as watch, scope_of(**others, progress=watch) as scope:
-        yield scope
+    check_search(query, top)
+    matcher = matcher_named(matcher)
+    with Library(sources, features=matcher.embedder or False, **options) as library:
+        return library.search(query, top, matcher=matcher)

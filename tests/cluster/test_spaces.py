@@ -6,7 +6,7 @@ from scipy import sparse
 from sklearn.datasets import make_blobs
 from sklearn.metrics import pairwise_distances
 
-from exempla.cluster.graph import everyone
+from exempla._base.arrays import all_indices
 from exempla.cluster.neighbours import neighbour_graph, neighbours_among
 from exempla.cluster.refinement import refined_graph
 from exempla.cluster.spaces import space_of
@@ -68,12 +68,12 @@ def test_similarities_become_distances_below_their_ceiling(seed, size, as_sparse
 
 def test_close_points_far_from_the_origin_keep_their_distance():
     space = space_of(np.float32([[1e4, 1e4], [1e4, 1e4 + 0.25]]))
-    assert space.block(everyone(2), everyone(2))[0, 1] == 0.25
+    assert space.block(all_indices(2), all_indices(2))[0, 1] == 0.25
 
 
 def test_ties_go_to_the_lower_index():
     space = space_of(np.float64([[0], *[[1]] * 99]))
-    assert space.nearest(everyone(1), everyone(100), 4)[0].tolist() == [[0, 1, 2, 3]]
+    assert space.nearest(all_indices(1), all_indices(100), 4)[0].tolist() == [[0, 1, 2, 3]]
 
 
 def test_the_graph_links_mutual_and_one_sided_neighbours():
@@ -87,7 +87,7 @@ def test_the_graph_links_mutual_and_one_sided_neighbours():
 
 
 def test_approximate_neighbours_find_most_true_ones():
-    space, points = space_of(make_blobs(8000, 8, centers=10, random_state=0)[0]), everyone(8000)
+    space, points = space_of(make_blobs(8000, 8, centers=10, random_state=0)[0]), all_indices(8000)
     found, _ = neighbours_among(space, points, 16, np.random.default_rng(0))
     true, _ = space.nearest(points, points, 16)
     assert 0.8 < (found[:, :, None] == true[:, None, :]).any(axis=2).mean() < 1
@@ -96,7 +96,7 @@ def test_approximate_neighbours_find_most_true_ones():
 def test_refinement_applies_the_three_criteria():
     rng = np.random.default_rng(1)
     points = rng.random((150, 2))
-    space, candidates = space_of(points), everyone(20)
+    space, candidates = space_of(points), all_indices(20)
     labels = pairwise_distances(points, points[:20]).argmin(axis=1).astype(np.int32)
     neighbours = neighbour_graph(space, 4, rng)
     adjacent = set(zip(labels[neighbours.sources()], labels[neighbours.targets], strict=True))
@@ -112,8 +112,8 @@ def test_refinement_applies_the_three_criteria():
 
 def test_refinement_caps_the_edges_among_hubs():
     rng = np.random.default_rng(1)
-    space, candidates = space_of(rng.normal(size=(2000, 384))), everyone(200)
-    labels = space.nearest(everyone(2000), candidates, 1)[0][:, 0]
+    space, candidates = space_of(rng.normal(size=(2000, 384))), all_indices(200)
+    labels = space.nearest(all_indices(2000), candidates, 1)[0][:, 0]
     arguments = space, neighbour_graph(space, 15, rng), candidates, labels, rng
     assert np.diff(refined_graph(*arguments, improved=False).offsets).mean() > 100
     assert np.diff(refined_graph(*arguments, improved=True).offsets).max() <= 9

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from exempla import __version__
-from exempla.cli import duplicates, evaluate, index, scenes, serve, summarize
+from exempla.cli import duplicates, evaluate, index, scenes, search, serve, summarize
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -21,7 +21,7 @@ app = typer.Typer(
 app.command()(summarize.summarize)
 app.command()(scenes.scenes)
 app.command()(duplicates.duplicates)
-app.command()(scenes.search)
+app.command()(search.search)
 app.command()(serve.serve)
 app.command()(summarize.demo)
 app.command()(index.index)

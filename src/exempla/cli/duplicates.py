@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from exempla._base.errors import ExemplaError
+from exempla._base.text import in_bytes, printable
 from exempla.cli import options
-from exempla.cli.groups import with_option_groups
-from exempla.cli.printing import nearby, print_json, print_paths, print_table, print_warnings
-from exempla.cli.results import MOST_ROWS, Outputs
+from exempla.cli.option_groups import with_option_groups
+from exempla.cli.outputs import Outputs
+from exempla.cli.printing import nearby, print_first_rows, print_json, print_paths, print_warnings
 from exempla.cli.running import working
-from exempla.errors import ExemplaError
-from exempla.text import in_bytes, printable
 
 if TYPE_CHECKING:
     from exempla.api import Duplicates
@@ -27,7 +27,7 @@ def duplicates(
             help="Also find cropped, flipped, squashed, grey and toned versions. Needs the model.",
         ),
     ] = False,
-    reading: options.Reading,
+    source_options: options.SourceOptions,
     out: options.Out = None,
     single_file: options.SingleFile = None,
     csv: options.Csv = None,
@@ -44,7 +44,7 @@ def duplicates(
 
         outputs.check(default_out=options.DEFAULT_OUT / "duplicates")
         paths = options.paths_of(sources)
-        result = api.duplicates(paths, edits=edits, progress=progress, **reading.arguments())
+        result = api.duplicates(paths, edits=edits, progress=progress, **source_options.arguments())
         # Read line by line, such a path would name other files, which might then be deleted.
         for copy in result.copies if as_list and not null else ():
             if "\n" in str(copy):
@@ -66,7 +66,5 @@ def _print_text(result: "Duplicates") -> None:
         for group in result.groups
         for copy in group.copies
     ]
-    if rows:
-        print_table(("Copy", "Kind", "Size", "Original"), rows[:MOST_ROWS], left=(0, 1, 3))
-        typer.echo(f"... and {len(rows) - MOST_ROWS:,} more\n" if len(rows) > MOST_ROWS else "")
+    print_first_rows(("Copy", "Kind", "Size", "Original"), rows, left=(0, 1, 3))
     typer.echo(f"{result.headline}. Nothing was deleted.")

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
+from exempla._base.meter import meter
+from exempla._base.text import counted, printable
 from exempla.cli import options
-from exempla.cli.groups import with_option_groups
+from exempla.cli.option_groups import with_option_groups
 from exempla.cli.printing import errors_as_exits, print_json, print_table, print_warnings
-from exempla.report.meter import meter
-from exempla.text import counted, printable
 
 app = typer.Typer(
     no_args_is_help=True, help="Measure the methods on your photos, as the papers do."
@@ -24,20 +24,22 @@ def exemplars(
     k: options.Count = 20,
     features: options.Features = None,
     embeddings: options.Embeddings = None,
-    reading: options.Reading,
+    source_options: options.SourceOptions,
     out: options.Out = None,
     as_json: options.Json = False,
 ) -> None:
     """Compare FSAP, exact AP and k-centers by time, sum of distances and diversity."""
     plot = None
     with errors_as_exits(), meter() as progress:
+        from exempla.api import Library
+        from exempla.evaluation.exemplars import evaluate_exemplars
         from exempla.report.documents import document
-        from exempla.tasks.evaluate_exemplars import evaluate_exemplars
-        from exempla.tasks.scope import scope_of
 
-        with scope_of(**reading.arguments(), progress=progress) as scope:
-            paths = options.paths_of(sources)
-            result = evaluate_exemplars(paths, scope, k, features=features, embeddings=embeddings)
+        paths, others = options.paths_of(sources), source_options.arguments()
+        with Library(
+            paths, features=features, embeddings=embeddings, progress=progress, **others
+        ) as library:
+            result = evaluate_exemplars(library, k)
         title = f"{counted(result.k, 'exemplar')} of {counted(result.stats.photos, 'photo')}"
         if out or not as_json:
             from exempla.report.plots import plot_methods
@@ -80,7 +82,7 @@ def scenes(
         ),
     ] = None,
     strictness: options.Strictness = 0.5,
-    reading: options.Reading,
+    source_options: options.SourceOptions,
     out: options.Out = None,
     as_json: options.Json = False,
     settings: options.MatcherSettings,
@@ -88,12 +90,11 @@ def scenes(
     """Score matchers by lost scenes, extra picks, ANAR, mAP, B-cubed F1, precision and recall."""
     plot, names = None, list(dict.fromkeys(matcher or [options.MatcherName.AUTO]))
     with errors_as_exits(), meter() as progress:
+        from exempla.evaluation.scenes import evaluate_scenes
         from exempla.report.documents import document
-        from exempla.tasks.evaluate_scenes import evaluate_scenes
-        from exempla.tasks.scope import scope_of
 
-        with scope_of(**reading.arguments(), progress=progress) as scope:
-            result = evaluate_scenes(folder, settings.matchers(names), scope, strictness)
+        matchers, others = settings.matchers(names), source_options.arguments()
+        result = evaluate_scenes(folder, matchers, strictness, progress=progress, **others)
         title = f"{counted(result.stats.photos, 'photo')} of {counted(result.scenes, 'scene')}"
         if out or (len(names) > 1 and not as_json):
             from exempla.report.plots import plot_matchers

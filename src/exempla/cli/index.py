@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
+from exempla._base.meter import meter
+from exempla._base.text import counted, printable
 from exempla.cli import options
-from exempla.cli.groups import with_option_groups
+from exempla.cli.option_groups import with_option_groups
 from exempla.cli.printing import errors_as_exits, print_json, print_table, print_warnings
-from exempla.report.meter import meter
-from exempla.text import counted, printable
 
 cache = typer.Typer(no_args_is_help=True, help="Look at, prune or clear the index.")
 
@@ -26,19 +26,17 @@ def index(
             help="Also find the keypoints that `scenes` and `search` need with this.",
         ),
     ] = None,
-    reading: options.Reading,
+    source_options: options.SourceOptions,
     as_json: options.Json = False,
 ) -> None:
     """Read photos into the index ahead of time, so that other commands are quick."""
     with errors_as_exits(), meter() as progress:
-        from exempla.matching import matcher_named
+        from exempla.index import Index
         from exempla.report.documents import document
         from exempla.tasks.indexing import index_photos
-        from exempla.tasks.scope import scope_of
 
-        with scope_of(**reading.arguments(), progress=progress) as scope:
-            chosen = matcher_named(matcher) if matcher else None
-            result = index_photos(options.paths_of(sources), scope, features, chosen)
+        paths, others = options.paths_of(sources), source_options.arguments()
+        result = index_photos(Index(), paths, features, matcher, progress, **others)
     if as_json:
         print_json(document(result.skipped, result.stats))
     else:
@@ -53,9 +51,9 @@ def index(
 def info(as_json: options.Json = False) -> None:
     """Show where the index is, and what it holds."""
     with errors_as_exits():
-        from exempla.index.upkeep import describe
+        from exempla.index import Index, upkeep
 
-        found = describe()
+        found = upkeep.describe(Index())
     if as_json:
         print_json(asdict(found))
         return
@@ -71,18 +69,19 @@ def info(as_json: options.Json = False) -> None:
 
 @cache.command()
 def prune() -> None:
-    """Forget deleted photos. Those on an unplugged drive stay."""
+    """Forget deleted photos and outdated features. Photos on an unplugged drive stay."""
     with errors_as_exits():
-        from exempla.index import upkeep
+        from exempla.index import Index
+        from exempla.tasks.pruning import prune_index
 
-        typer.echo(f"Forgot {counted(upkeep.prune(), 'deleted file')}.")
+        typer.echo(f"Forgot {counted(prune_index(Index()), 'deleted file')}.")
 
 
 @cache.command()
 def clear() -> None:
     """Delete the index. Photos and models stay."""
     with errors_as_exits():
-        from exempla.index import upkeep
+        from exempla.index import Index, upkeep
 
-        upkeep.clear()
+        upkeep.clear(Index())
     typer.echo("The index is empty.")

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
-from exempla.errors import UsageError
+from exempla._base.errors import UsageError
 
 DEFAULT_OUT = Path("exempla-report")
 
@@ -50,7 +50,7 @@ Json = Annotated[
 ]
 
 
-class Kind(StrEnum):
+class ExportKind(StrEnum):
     COPY = auto()
     LINK = auto()
     PRINT = auto()
@@ -87,7 +87,7 @@ Export = Annotated[
     typer.Option(metavar="DIR", file_okay=False, help="Put the picks here. Overwrites nothing."),
 ]
 ExportAs = Annotated[
-    Kind, typer.Option(help="Copies, symbolic links, or JPEGs in sRGB for a printer.")
+    ExportKind, typer.Option(help="Copies, symbolic links, or JPEGs in sRGB for a printer.")
 ]
 ExportGroups = Annotated[
     bool, typer.Option("--export-groups", help="Export all photos, in a folder for each group.")
@@ -104,7 +104,9 @@ Null = Annotated[bool, typer.Option("--null", "-0", help="Like --list, for xargs
 
 
 @dataclass
-class Reading:
+class SourceOptions:
+    """Which photos count, and where they are read."""
+
     exclude: Annotated[
         list[str] | None,
         typer.Option(

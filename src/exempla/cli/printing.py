@@ -9,10 +9,10 @@ from typing import Any
 
 import typer
 
-from exempla.errors import ExemplaError, UsageError
-from exempla.text import counted, printable, printable_lines
+from exempla._base.errors import ExemplaError, UsageError
+from exempla._base.text import counted, printable, printable_lines
 
-_MOST_LISTED = 20
+_MOST_LISTED, _MOST_ROWS = 20, 50
 
 
 @contextmanager
@@ -49,6 +49,15 @@ def print_table(
             for at, cell in enumerate(row)
         )
         typer.secho("  ".join(padded).rstrip(), bold=row is cells[0])
+
+
+def print_first_rows(
+    header: Sequence[str], rows: Sequence[Sequence[object]], left: Container[int]
+) -> None:
+    """A table of what fits a screen, and then an empty line. Nothing if there are no rows."""
+    if rows:
+        print_table(header, rows[:_MOST_ROWS], left)
+        typer.echo(f"... and {len(rows) - _MOST_ROWS:,} more\n" if len(rows) > _MOST_ROWS else "")
 
 
 def print_warnings(skipped: Sequence[tuple[str, str]], notes: Sequence[str] = ()) -> None:

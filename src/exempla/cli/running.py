@@ -5,9 +5,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
+from exempla._base.meter import meter
+from exempla._base.progress import Progress
 from exempla.cli.printing import errors_as_exits
-from exempla.progress import Progress
-from exempla.report.meter import meter
 
 
 @contextmanager
@@ -22,13 +22,13 @@ def compiling_ahead() -> Iterator[None]:
 
     A thread would not do, as compiling holds the GIL.
     """
+    from exempla._base.jit import awaits_caching
+    from exempla._base.threads import thread_count
     from exempla.cluster.messages import update_band
-    from exempla.jit import awaits_caching
-    from exempla.threads import thread_count
 
     with ExitStack() as stack:
         if awaits_caching(update_band) and thread_count() > 1:
-            command, quiet = [sys.executable, "-Pm", "exempla.tasks.rehearsal"], subprocess.DEVNULL
+            command, quiet = [sys.executable, "-Pm", "exempla.tasks.precompile"], subprocess.DEVNULL
             helper = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
             stack.enter_context(helper)
             stack.callback(helper.kill)

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from exempla.cli import options
-from exempla.cli.groups import with_option_groups
+from exempla.cli.option_groups import with_option_groups
 from exempla.cli.printing import errors_as_exits
 from exempla.cli.running import compiling_ahead
 
@@ -42,7 +42,7 @@ def serve(
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
     features: options.Features = None,
-    reading: options.Reading,
+    source_options: options.SourceOptions,
 ) -> None:
     """Browse and pick in the browser, and summarise search results over HTTP."""
 
@@ -59,5 +59,5 @@ def serve(
         from exempla.web import server
         from exempla.web.service import Service
 
-        service = Service(options.paths_of(sources or []), features, **reading.arguments())
+        service = Service(options.paths_of(sources or []), features, **source_options.arguments())
         server.serve(service, host, port, token, announce)

@@ -2,15 +2,18 @@
 
 from enum import StrEnum, auto
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from exempla.cli import options
-from exempla.cli.groups import with_option_groups
-from exempla.cli.printing import errors_as_exits
-from exempla.cli.results import Outputs
+from exempla.cli.option_groups import with_option_groups
+from exempla.cli.outputs import Outputs
+from exempla.cli.printing import errors_as_exits, nearby, print_table
 from exempla.cli.running import working
+
+if TYPE_CHECKING:
+    from exempla.api import Summary
 
 
 class Method(StrEnum):
@@ -43,7 +46,7 @@ def summarize(
         ),
     ] = None,
     order: options.Order = options.OrderName.SIZE,
-    reading: options.Reading,
+    source_options: options.SourceOptions,
     parquet: Annotated[
         Path | None,
         typer.Option(metavar="FILE.parquet", help="Write each photo's group and vector."),
@@ -68,21 +71,27 @@ def summarize(
             never=options.paths_of(never or []),
             order=order,
             progress=progress,
-            **reading.arguments(),
+            **source_options.arguments(),
         )
         outputs.write(summary, progress)
         outputs.save("parquet", parquet, summary.save_parquet)
-    outputs.print(summary)
+    outputs.print(summary, lambda: _print_groups(summary))
+
+
+def _print_groups(summary: "Summary") -> None:
+    rows = [(f"{len(group):,}", nearby(group.exemplar)) for group in summary.groups]
+    print_table(("Photos", "Exemplar"), rows, left=[1])
+    typer.echo(f"\n{summary.headline}.")
 
 
 def demo(features: options.Features = None, out: options.Out = None) -> None:
     """Summarise sample photos, cut from openly licensed pictures."""
     with errors_as_exits():
-        from exempla.index.database import index_path
+        from exempla.index import Index
         from exempla.photos.samples import SAMPLES, write_samples
         from exempla.report.output import writing
 
-        folder = index_path().with_name("samples")
+        folder = Index().path.with_name("samples")
         with writing(folder):
             write_samples(folder)
     summarize(sources=[str(folder)], k=len(SAMPLES), features=features, out=out)

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exempla.arrays import Ints
+from exempla._base.arrays import Ints, all_indices, indices_where
 from exempla.cluster.fsap import fsap
-from exempla.cluster.graph import everyone, where
 from exempla.cluster.growing_rows import growing_bands
 from exempla.cluster.preference import search_price
 from exempla.cluster.problem import Clustering, Merged, Problem
@@ -60,7 +59,7 @@ class ExactPropagation:
         bands = self._bands(problem)
         for schedule in schedules:
             outcome = self._run(problem, bands, schedule)
-            clustering = at_medoids(problem, where(outcome.is_exemplar))
+            clustering = at_medoids(problem, indices_where(outcome.is_exemplar))
             if not outcome.converged:
                 continue
             if self.damping is None:
@@ -73,7 +72,7 @@ class ExactPropagation:
                 # Copies and pairs tie. If the tie decides the cost, scikit-learn's result depends
                 # on its seed, and there is no one answer to match.
                 mirrored = self._run(problem, bands, replace(schedule, nudge=-schedule.nudge))
-                other = at_medoids(problem, where(mirrored.is_exemplar))
+                other = at_medoids(problem, indices_where(mirrored.is_exemplar))
                 if not _differ(problem, clustering, other, 1e-6):
                     break
                 clustering = min(clustering, other, key=problem.cost)
@@ -96,7 +95,7 @@ class ExactPropagation:
         outcome, price = search_price(
             lambda price: self._run(problem, bands, schedule, price), count, price
         )
-        start = at_medoids(problem, where(outcome.is_exemplar)).exemplars
+        start = at_medoids(problem, indices_where(outcome.is_exemplar)).exemplars
         try:
             clustering = min(improve(problem, start, count, rng, self.log), guess, key=problem.cost)
         except ValueError:  # Missing links block the way from this start, and not from the guess.
@@ -135,7 +134,7 @@ class ExactPropagation:
         if not np.isfinite(prices).all():
             # Infinite preferences would make messages of infinity minus infinity.
             # A finite number beyond any saving does the same.
-            points = everyone(problem.space.size)
+            points = all_indices(problem.space.size)
             distances = problem.space.typical_distances(points, np.random.default_rng(self.seed))
             farthest = float(distances.max(initial=0))
             bound = 4 * (problem.weights.sum() * farthest + np.abs(problem.prices + price).max())
@@ -153,7 +152,7 @@ def _differ(problem: Problem, first: Clustering, second: Clustering, share: floa
 
 def _without_a_choice(problem: Problem) -> Ints | None:
     """All points or the first, if every pair is equally alike: messages cannot tell them apart."""
-    space, points = problem.space, everyone(problem.space.size)
+    space, points = problem.space, all_indices(problem.space.size)
     if space.size == 1:
         return points
     if np.ptp(problem.prices) or np.ptp(problem.weights) or (problem.keep | problem.never).any():
@@ -167,6 +166,6 @@ def _without_a_choice(problem: Problem) -> Ints | None:
 
 def _least_loss(problem: Problem, clustering: Clustering) -> float:
     """What the least missed exemplar saves, which is about the price that sustains them all."""
-    _, distances = problem.space.nearest(everyone(problem.space.size), clustering.exemplars, 2)
+    _, distances = problem.space.nearest(all_indices(problem.space.size), clustering.exemplars, 2)
     savings = np.bincount(clustering.labels, problem.weights * (distances[:, 1] - distances[:, 0]))
     return float((savings - problem.prices[clustering.exemplars]).min())

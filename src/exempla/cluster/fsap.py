@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from exempla.arrays import Ints, Mask
-from exempla.cluster.graph import Graph, everyone, where
+from exempla._base.arrays import Ints, Mask, all_indices, indices_where
+from exempla.cluster.graph import Graph
 from exempla.cluster.neighbours import neighbour_graph, symmetric_graph
 from exempla.cluster.preference import search_price
 from exempla.cluster.problem import Clustering, Merged, Problem, clustering_of
@@ -137,7 +137,7 @@ class _Rounds:
 
     def _typical_loss(self, graph: Graph, is_candidate: Mask) -> float:
         """What the cost rises by, on average, when one candidate's points go to their next best."""
-        rows = everyone(graph.size)[:: 1 + graph.size // 4000]
+        rows = all_indices(graph.size)[:: 1 + graph.size // 4000]
         _, distances = graph.nearest(rows, is_candidate, 2)
         rises = self.problem.weights[rows] * (distances[:, 1] - distances[:, 0])
         return float(rises.sum(where=rises < np.inf) * graph.size / len(rows) / is_candidate.sum())
@@ -166,4 +166,4 @@ class _Rounds:
         """Give each point its nearest linked exemplar. One with none promotes a neighbour."""
         is_exemplar = outcome.is_exemplar.copy()
         owners = graph.cover(is_exemplar)
-        return clustering_of(where(is_exemplar), owners, np.zeros(graph.size))
+        return clustering_of(indices_where(is_exemplar), owners, np.zeros(graph.size))

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints, Mask
-from exempla.jit import kernel, unsigned
-from exempla.threads import in_threads
+from exempla._base.arrays import Floats, Ints, Mask, all_indices
+from exempla._base.jit import kernel, unsigned
+from exempla._base.threads import in_threads
 
 
 class Graph(NamedTuple):
@@ -21,12 +21,12 @@ class Graph(NamedTuple):
         return len(self.offsets) - 1
 
     def sources(self) -> Ints:
-        return np.repeat(everyone(self.size), np.diff(self.offsets))
+        return np.repeat(all_indices(self.size), np.diff(self.offsets))
 
     def bands(self) -> list[Ints]:
         """The rows in a few runs, each worth a thread. The cuts depend on the graph alone."""
         count = 1 << min(3, int(self.offsets[-1] // 400_000).bit_length())
-        return np.array_split(everyone(self.size), count)
+        return np.array_split(all_indices(self.size), count)
 
     def nearest(self, rows: Ints, wanted: Mask, count: int) -> tuple[Ints, Floats]:
         """Each row's nearest wanted points, itself included, padded with -1 at infinity."""
@@ -42,22 +42,20 @@ class Graph(NamedTuple):
         return owners
 
 
-def everyone(size: int) -> Ints:
-    return np.arange(size, dtype=np.int32)
-
-
-def where(mask: Mask) -> Ints:
-    return np.flatnonzero(mask).astype(np.int32)
-
-
 def components(size: int, pairs: Ints) -> Ints:
     """For each point, the lowest one that these (n_pairs, 2) edges connect it with."""
-    labels = everyone(size)
+    labels = all_indices(size)
     while len(pairs := (ends := labels[pairs])[ends[:, 0] != ends[:, 1]]):
         np.minimum.at(labels, pairs.max(axis=1), pairs.min(axis=1))
-        while not np.array_equal(labels, labels[labels]):
-            labels = labels[labels]
+        labels = roots_of(labels)
     return labels
+
+
+def roots_of(parents: Ints) -> Ints:
+    """For each point of a forest, the root of its tree. A root is its own parent."""
+    while not np.array_equal(parents, parents[parents]):
+        parents = parents[parents]
+    return parents
 
 
 def graph_of(size: int, sources: Ints, targets: Ints, distances: Floats) -> Graph:

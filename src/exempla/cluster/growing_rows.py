@@ -11,11 +11,11 @@ import numpy as np
 import psutil
 from numpy.typing import NDArray
 
-from exempla.arrays import Floats, Ints, Mask
-from exempla.cluster.graph import Graph, everyone, sort_rows, where
+from exempla._base.arrays import Floats, Ints, Mask, all_indices, indices_where
+from exempla._base.jit import kernel, unsigned
+from exempla.cluster.graph import Graph, sort_rows
 from exempla.cluster.propagation import Band
 from exempla.cluster.spaces import Space
-from exempla.jit import kernel, unsigned
 
 
 def growing_bands(space: Space, max_memory: float | None) -> list[Band]:
@@ -23,12 +23,12 @@ def growing_bands(space: Space, max_memory: float | None) -> list[Band]:
     count = 1 if space.size < 600 else min(2 * (1 + space.size // 3000), 16)
     free = np.inf if count == 1 else psutil.virtual_memory().available  # Asking takes a while.
     shared = _Source(space, max_memory or free / 2)
-    return [_GrowingBand(rows, shared) for rows in np.array_split(everyone(space.size), count)]
+    return [_GrowingBand(rows, shared) for rows in np.array_split(all_indices(space.size), count)]
 
 
 class _Source:
     def __init__(self, space: Space, max_memory: float) -> None:
-        self.space, self.measure = space, space.towards(everyone(space.size))
+        self.space, self.measure = space, space.towards(all_indices(space.size))
         self._max_memory, self._edges, self._lock = max_memory, 0, threading.Lock()
 
     def charge(self, edges: int) -> None:
@@ -61,7 +61,7 @@ class _GrowingBand(Band):
         old_lengths, step = np.diff(self.graph.offsets), self._source.space.rows_per_block(size)
         lengths, tails = old_lengths.copy(), []
         for asked in np.unique(self._asked[due]).tolist():
-            alike = where(due & (self._asked == asked))
+            alike = indices_where(due & (self._asked == asked))
             for start in range(0, len(alike), step):
                 if stopping.is_set():
                     raise CancelledError
@@ -97,7 +97,7 @@ class _GrowingBand(Band):
         self.horizons[rows] = new
         tail = Graph(*_between(block, size, points, old, new))
         self._source.charge(len(tail.targets))
-        sort_rows(tail, everyone(len(rows)))
+        sort_rows(tail, all_indices(len(rows)))
         return tail
 
 

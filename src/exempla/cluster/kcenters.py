@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from exempla.arrays import Ints, Mask
-from exempla.cluster.graph import everyone, where
+from exempla._base.arrays import Ints, Mask, all_indices, indices_where
+from exempla._base.threads import in_threads
 from exempla.cluster.problem import Clustering, Merged, Problem, out_of_reach
-from exempla.threads import in_threads
 
 _RUNS_AT_ONCE = 4  # The height of a tile of distances, so that four runs cost as much as one.
 
@@ -20,11 +19,13 @@ def kcenters_runs(problem: Problem, count: int, runs: int, seed: int = 0) -> lis
     problem.check_count(count)
     merged = Merged(problem)
     distinct, wanted = merged.problem, merged.count_for(count)
-    space, points = distinct.space, everyone(distinct.space.size)
+    space, points = distinct.space, all_indices(distinct.space.size)
     if distinct.keep.any():
-        starts = where(distinct.keep)[None]
+        starts = indices_where(distinct.keep)[None]
     else:
-        starts = np.random.default_rng(seed).permutation(where(~distinct.never))[:runs, None]
+        starts = np.random.default_rng(seed).permutation(indices_where(~distinct.never))[
+            :runs, None
+        ]
     measure = space.towards(points) if space.symmetric else lambda new: space.block(points, new).T
 
     def traverse(first: int) -> list[Ints]:

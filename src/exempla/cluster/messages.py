@@ -18,9 +18,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from exempla.arrays import Floats, Ints, Mask
+from exempla._base.arrays import Floats, Ints, Mask
+from exempla._base.jit import kernel, unsigned
 from exempla.cluster.graph import Graph
-from exempla.jit import kernel, unsigned
 
 # Availabilities decay to this and not to zero, since subnormal numbers are slow on many processors.
 _NEARLY_ZERO = -1e-36

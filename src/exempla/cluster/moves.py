@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints, Mask
-from exempla.jit import kernel, unsigned
+from exempla._base.arrays import Floats, Ints, Mask
+from exempla._base.jit import kernel, unsigned
 
 
 class Cover(NamedTuple):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints
-from exempla.cluster.graph import Graph, everyone, graph_of, grouped
+from exempla._base.arrays import Floats, Ints, all_indices
+from exempla._base.threads import in_threads
+from exempla.cluster.graph import Graph, graph_of, grouped
 from exempla.cluster.spaces import Space
-from exempla.threads import in_threads
 
 _MOST_EXACT = 4000
 _CELL_SIZE = 256
@@ -72,6 +72,6 @@ def neighbour_graph(
     space: Space, count: int, rng: np.random.Generator, *, exact: bool = False
 ) -> Graph:
     """Link two points when either is among the other's `count` nearest."""
-    points, width = everyone(space.size), min(count + 1, space.size)
+    points, width = all_indices(space.size), min(count + 1, space.size)
     nearest, distances = neighbours_among(space, points, width, rng, exact=exact)
     return symmetric_graph(space, np.repeat(points, width), nearest.ravel(), distances.ravel())

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from exempla.cluster.graph import everyone
+from exempla._base.arrays import all_indices
 from exempla.cluster.problem import Merged, Problem
 from exempla.cluster.propagation import Outcome
 from exempla.cluster.search import improve
@@ -25,7 +25,7 @@ def useful_range(space: Space, rng: np.random.Generator) -> tuple[float, float]:
     """The preference below which one exemplar is best, and that above which all points are."""
     if space.size == 1:
         return 0.0, 0.0
-    points = everyone(space.size)
+    points = all_indices(space.size)
     highest = space.ceiling - float(space.nearest(points, points, 2)[1][:, 1].min())
     problem = Merged(Problem.of(space, preference=space.ceiling)).problem
     if problem.space.size == 1:
@@ -35,7 +35,7 @@ def useful_range(space: Space, rng: np.random.Generator) -> tuple[float, float]:
 
 def _saving_of_a_second_exemplar(problem: Problem, rng: np.random.Generator) -> float:
     """Infinite if missing links leave no point that can stand for all."""
-    points = everyone(problem.space.size)
+    points = all_indices(problem.space.size)
     if len(points) <= _MOST_EXHAUSTIVE:
         costs = (problem.weights[:, None] * problem.space.block(points, points)).T.copy()
         if (alone := costs.sum(axis=1).min()) == np.inf:

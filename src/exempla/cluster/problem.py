@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from exempla.arrays import Floats, Ints, Mask
-from exempla.cluster.graph import everyone, grouped, where
+from exempla._base.arrays import Floats, Ints, Mask, all_indices, indices_where
+from exempla.cluster.graph import grouped
 from exempla.cluster.spaces import Space
 
 
@@ -48,7 +48,7 @@ class Problem:
         kept = _mask(keep, space.size, "keep") | (prices == -np.inf)
         barred = _mask(never, space.size, "never") | (prices == np.inf)
         if (kept & barred).any():
-            raise ValueError(f"Point {where(kept & barred)[0]} is in both keep and never.")
+            raise ValueError(f"Point {indices_where(kept & barred)[0]} is in both keep and never.")
         barred |= (weights == 0) & ~kept
         if barred.all():
             raise ValueError("No point may be an exemplar: all are in never or have no weight.")
@@ -72,9 +72,9 @@ class Problem:
 
     def assign(self, exemplars: Ints) -> Clustering:
         """Give each point its nearest exemplar, the first on a tie, or itself if it has no link."""
-        nearest, distances = self.space.nearest(everyone(self.space.size), np.sort(exemplars), 1)
+        nearest, distances = self.space.nearest(all_indices(self.space.size), np.sort(exemplars), 1)
         if (nearest < 0).any():
-            return self.assign(np.concatenate([exemplars, where(nearest[:, 0] < 0)]))
+            return self.assign(np.concatenate([exemplars, indices_where(nearest[:, 0] < 0)]))
         return clustering_of(exemplars, nearest[:, 0], distances[:, 0])
 
 
@@ -86,7 +86,7 @@ def out_of_reach(count: int, fewest: int) -> ValueError:
 
 def clustering_of(exemplars: Ints, owners: Ints, distances: Floats) -> Clustering:
     exemplars, positions = np.sort(exemplars), np.empty(len(owners), np.int32)
-    positions[exemplars] = everyone(len(exemplars))
+    positions[exemplars] = all_indices(len(exemplars))
     labels = positions[owners]
     labels[exemplars] = positions[exemplars]
     return Clustering(exemplars, labels, distances)
@@ -114,7 +114,7 @@ class Merged:
         self.problem = Problem(
             space, weights, whole.prices[firsts], whole.keep[firsts], whole.never[firsts]
         )
-        self._kept_copies = np.setdiff1d(where(whole.keep), firsts[self.problem.keep])
+        self._kept_copies = np.setdiff1d(indices_where(whole.keep), firsts[self.problem.keep])
 
     def count_for(self, count: int) -> int:
         """How many merged exemplars make `count` of the whole, or as near as there can be."""
@@ -125,7 +125,7 @@ class Merged:
         chosen = self._firsts[merged.exemplars]
         exemplars = np.concatenate([chosen, self._kept_copies])
         if count is not None and count > len(exemplars):
-            spare = np.setdiff1d(where(~self._whole.never), exemplars)
+            spare = np.setdiff1d(indices_where(~self._whole.never), exemplars)
             exemplars = np.concatenate([exemplars, spare[: count - len(exemplars)]])
         whole = clustering_of(
             exemplars, chosen[merged.labels[self.places]], merged.distances[self.places]

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints, Mask
-from exempla.cluster.graph import Graph, everyone
+from exempla._base.arrays import Floats, Ints, Mask, all_indices
+from exempla._base.threads import in_threads
+from exempla.cluster.graph import Graph
 from exempla.cluster.messages import Edges, Points, update_band, update_points
-from exempla.threads import in_threads
 
 Log = Callable[[str], None]
 
@@ -75,7 +75,7 @@ def propagate(
     bands: list[Band], weights: Floats, preferences: Floats, schedule: Schedule, log: Log = silent
 ) -> Outcome:
     """Maximise the sum of exemplars' preferences less the weighted distances to them."""
-    points = everyone(len(weights))
+    points = all_indices(len(weights))
     # Multiples of the golden ratio spread evenly, so no two points get nearly the same nudge.
     preferences = preferences * (1 + schedule.nudge * (points * 0.6180339887498949 % 1))
     run = _Run(bands, weights, preferences, schedule.damping)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from exempla.arrays import Ints
-from exempla.cluster.graph import Graph, everyone, graph_of, grouped
+from exempla._base.arrays import Ints, all_indices
+from exempla._base.jit import kernel, unsigned
+from exempla.cluster.graph import Graph, graph_of, grouped
 from exempla.cluster.neighbours import neighbours_among
 from exempla.cluster.spaces import Space
-from exempla.jit import kernel, unsigned
 
 _MOST_ADJACENT = 4
 _NEAREST_CANDIDATES = 4
@@ -45,7 +45,7 @@ def refined_graph(
 
     owners = candidates[labels]
     lengths = 1 + np.diff(links.offsets)[owners]
-    rows, columns = np.repeat(everyone(space.size), lengths), np.empty(lengths.sum(), np.int32)
+    rows, columns = np.repeat(all_indices(space.size), lengths), np.empty(lengths.sum(), np.int32)
     _inherit_links(links, owners, columns)
     return graph_of(space.size, rows, columns, space.pairs(rows, columns))
 

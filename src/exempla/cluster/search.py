@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints
-from exempla.cluster.graph import everyone, grouped, where
+from exempla._base.arrays import Floats, Ints, all_indices, indices_where
+from exempla._base.threads import in_threads
+from exempla.cluster.graph import grouped
 from exempla.cluster.moves import Cover, add_exemplar, best_moves, drop_exemplar, fill_costs
 from exempla.cluster.problem import Clustering, Problem, clustering_of, out_of_reach
 from exempla.cluster.propagation import Log, silent
-from exempla.threads import in_threads
 
 MOST_PASSES = 30
 _KNOWN_EXEMPLARS = 6
@@ -27,11 +27,13 @@ _SMALL = 400  # Up to this many points, all are candidates and the search runs t
 
 def allowed_instead(problem: Problem, exemplars: Ints) -> Ints:
     """Add the kept points, and replace each barred exemplar by its nearest allowed point."""
-    exemplars = np.union1d(exemplars, where(problem.keep))
+    exemplars = np.union1d(exemplars, indices_where(problem.keep))
     # The second turn is for barred points that lost their only link in the first.
     for _ in range(2 if problem.never.any() else 0):
         barred = problem.never[exemplars]
-        stand_ins = problem.space.nearest(exemplars[barred], where(~problem.never), 1)[0][:, 0]
+        stand_ins = problem.space.nearest(exemplars[barred], indices_where(~problem.never), 1)[0][
+            :, 0
+        ]
         if (stand_ins < 0).any():
             raise ValueError("A point that may not be an exemplar has no link to one that may.")
         exemplars = problem.assign(np.union1d(exemplars[~barred], stand_ins)).exemplars
@@ -41,7 +43,7 @@ def allowed_instead(problem: Problem, exemplars: Ints) -> Ints:
 def at_medoids(problem: Problem, exemplars: Ints) -> Clustering:
     """Frey and Dueck's last step: move each exemplar to its cluster's first best point."""
     clustering = problem.assign(
-        allowed_instead(problem, exemplars if len(exemplars) else everyone(1))
+        allowed_instead(problem, exemplars if len(exemplars) else all_indices(1))
     )
     costs: Floats = (
         problem.space.costs_as_exemplar(clustering.labels, problem.weights) + problem.prices
@@ -114,7 +116,7 @@ class _Pass:
         known = _KNOWN_EXEMPLARS if size > _SMALL else 16
         exemplars = np.sort(exemplars)
         nearest, distances = problem.space.nearest(
-            everyone(size), exemplars, min(known, len(exemplars) + 1)
+            all_indices(size), exemplars, min(known, len(exemplars) + 1)
         )
         self.start = clustering_of(exemplars, nearest[:, 0], distances[:, 0].copy())
         self.count, self.cost = len(exemplars), problem.cost(self.start)
@@ -142,7 +144,7 @@ class _Pass:
         self._slots = np.full(size, -1, np.int32)
 
     def exemplars(self) -> Ints:
-        return where(self._cover.is_exemplar)
+        return indices_where(self._cover.is_exemplar)
 
     def thin(self, count: int) -> None:
         """Drop towards `count`. Stop early if the cheap ones left are some point's last known."""

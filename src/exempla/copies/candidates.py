@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from exempla.arrays import Ints, Mask, Pixels
-from exempla.cluster.graph import components, grouped, where
-from exempla.copies.comparison import can_replace
+from exempla._base.arrays import Ints, Mask, Pixels, indices_where
+from exempla._base.threads import in_threads
+from exempla.cluster.graph import components, grouped
+from exempla.copies.confirmation import can_replace
 from exempla.matching.shortlist import shortlist
-from exempla.threads import in_threads
 
 _NEIGHBOURS = 5
 _DETAIL_SIDE = 48
@@ -19,18 +19,22 @@ _PAIRS_AT_ONCE = 2000
 
 
 class Candidates:
-    """`likenesses` and `provenances` are each picture's records."""
+    """`fingerprints` and `provenances` are each picture's records."""
 
     def __init__(
-        self, likenesses: Any, provenances: Any, thumbnails: Callable[[Ints], Iterable[bytes]]
+        self, fingerprints: Any, provenances: Any, thumbnails: Callable[[Ints], Iterable[bytes]]
     ) -> None:
-        self._likenesses, self._provenances, self._thumbnails = likenesses, provenances, thumbnails
+        self._fingerprints, self._provenances, self._thumbnails = (
+            fingerprints,
+            provenances,
+            thumbnails,
+        )
         self._details: dict[int, Pixels] = {}
 
     def among(self, pictures: Ints) -> tuple[Ints, Ints]:
         """The pairs, (n_pairs, 2), and the pictures that resemble any other."""
-        lumas = self._likenesses["luma"][pictures].astype(np.float32)
-        pairs = self._resembling(pictures[shortlist(lumas, _NEIGHBOURS, most_exact=0).pairs])
+        lumas = self._fingerprints["luma"][pictures].astype(np.float32)
+        pairs = self._resembling(pictures[shortlist(lumas, _NEIGHBOURS, most_exact=0)])
         resembling, counts = np.unique(pairs, return_counts=True)
         if counts.max(initial=0) >= _NEIGHBOURS:
             pairs = np.concatenate([pairs, *map(self._nearest_in_detail, _crowds(pairs))])
@@ -44,11 +48,11 @@ class Candidates:
             details = in_threads(_detail, self._thumbnails(part))
             self._details.update(zip(part.tolist(), details, strict=True))
         vectors = np.array([self._details[at] for at in crowd.tolist()], np.float32)
-        return self._resembling(crowd[shortlist(vectors, 2, most_exact=0).pairs])
+        return self._resembling(crowd[shortlist(vectors, 2, most_exact=0)])
 
     def _resembling(self, pairs: Ints) -> Ints:
         parts = np.array_split(pairs, 1 + len(pairs) // _PAIRS_AT_ONCE)
-        return np.concatenate([part[_resemble(*self._likenesses[part.T])] for part in parts])
+        return np.concatenate([part[_resemble(*self._fingerprints[part.T])] for part in parts])
 
 
 def _resemble(first: Any, second: Any) -> Mask:
@@ -67,7 +71,8 @@ def _crowds(pairs: Ints) -> list[Ints]:
     size = int(pairs.max()) + 1
     offsets, order = grouped(components(size, pairs), size)
     return [
-        order[offsets[at] : offsets[at + 1]] for at in where(np.diff(offsets) > _NEIGHBOURS + 1)
+        order[offsets[at] : offsets[at + 1]]
+        for at in indices_where(np.diff(offsets) > _NEIGHBOURS + 1)
     ]
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from exempla.arrays import Floats, Pixels
+from exempla._base.arrays import Floats, Pixels
 
 _FILTERS = [each for each in Image.Resampling if each != Image.Resampling.HAMMING]
 _TRIED_ROWS = 48

@@ -10,10 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from exempla.arrays import Floats, Pixels
+from exempla._base.arrays import Floats, Pixels
 from exempla.copies.changes import change_between
-from exempla.features.keypoints import keypoints_of, mirrored
-from exempla.matching.alignment import TURN_MAPS, laid_over, to_frame, to_pixels
+from exempla.features.keypoints import Keypoints, keypoints_of, mirrored
+from exempla.features.thumbnail import Thumbnail
+from exempla.matching import PairMeasure
+from exempla.matching.alignment import ROTATION_MAPS, laid_over, to_frame, to_pixels
 from exempla.matching.geometry import consistent, keypoint_matches, points_of
 
 _SIDE = 24  # Of the miniatures by which whole frames are tried.
@@ -24,7 +26,7 @@ _LEAST_TONING = 3  # Levels.
 _GREY = 1.5  # Levels between the channels.
 _CORNERS = np.array([[0, 1, 0, 1], [0, 0, 1, 1], [1, 1, 1, 1]])
 _FLIP = np.array([[-1, 0, 1], [0, 1, 0], [0, 0, 1]])
-_WHOLE_FRAMES = [*TURN_MAPS, *(TURN_MAPS @ _FLIP)]
+_WHOLE_FRAMES = [*ROTATION_MAPS, *(ROTATION_MAPS @ _FLIP)]
 
 
 class Version(NamedTuple):
@@ -32,11 +34,11 @@ class Version(NamedTuple):
     keypoints: Any
 
 
-def version_of(thumbnail: bytes, keypoints: bytes) -> Version:
+def _version_of(thumbnail: bytes, keypoints: bytes) -> Version:
     return Version(Image.open(io.BytesIO(thumbnail)).convert("RGB"), keypoints_of(keypoints))
 
 
-def sources_among(first: Version, second: Version) -> tuple[bool, bool]:
+def _sources_among(first: Version, second: Version) -> tuple[bool, bool]:
     """Whether each could have been edited into the other."""
     for mapping in _maps(first, second):
         misfits = np.array(
@@ -116,3 +118,7 @@ def _toned(source: Pixels, target: Pixels) -> Pixels:
         knots = [np.bincount(ours // 8, levels)[counts > 0] for levels in (ours, theirs)]
         channels.append(np.interp(ours, *(knots / counts[counts > 0])))
     return np.stack(channels, axis=1).round().astype(np.uint8).reshape(source.shape)
+
+
+# For a pair: 1 or 0 for whether the first was edited into the second, and the same for the reverse.
+EDITS = PairMeasure("edits-1", [Thumbnail(), Keypoints()], _version_of, _sources_among, width=2)

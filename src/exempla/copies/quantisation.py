@@ -10,7 +10,7 @@ from enum import Enum, auto
 import numpy as np
 from PIL import Image
 
-from exempla.arrays import Floats
+from exempla._base.arrays import Floats
 from exempla.copies.changes import resized_like
 from exempla.photos.picture import Picture, as_stored
 

@@ -4,17 +4,13 @@ import os
 import sqlite3
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import Literal, TypeAlias
 
 import platformdirs
 
-from exempla.database import NewerSchemaError, migrated, transaction
-from exempla.errors import ExemplaError
-
-Action: TypeAlias = Literal["keep", "reject", "clear", "cover", "split", "merge"]
+from exempla._base.errors import ExemplaError
+from exempla._base.sqlite import NewerSchemaError, migrated, transaction
+from exempla.decisions.log import Action, DecisionLog
 
 # Each step raises the schema's version by one. Add steps, and never edit one.
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
@@ -30,78 +26,62 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
 )
 
 
-@dataclass(frozen=True)
 class Decisions:
-    log: tuple[tuple[Action, bytes, bytes | None], ...] = ()
+    """Where the photos that a user kept, rejected or regrouped are recorded.
 
-    @cached_property
-    def verdicts(self) -> dict[bytes, str]:
-        """Each photo that is to "keep" or to "reject". Making it a cover ends its rejection."""
-        verdicts: dict[bytes, str] = {}
-        for action, digest, _ in self.log:
-            if action in {"keep", "reject"}:
-                verdicts[digest] = action
-            elif action == "clear" or (action, verdicts.get(digest)) == ("cover", "reject"):
-                verdicts.pop(digest, None)
-        return verdicts
+    Parameters
+    ----------
+    folder
+        By default `EXEMPLA_DATA_DIR`, or else the user's data folder.
+    """
 
-    @property
-    def covers(self) -> list[bytes]:
-        """In a group, the last one leads."""
-        return [digest for action, digest, _ in self.log if action == "cover"]
+    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+        folder = folder or os.environ.get("EXEMPLA_DATA_DIR") or _usual_folder()
+        self.path = Path(folder).expanduser().absolute() / "decisions.sqlite"
 
-    @property
-    def regroupings(self) -> list[tuple[bytes, bytes | None]]:
-        """In order: a photo split off, or its scene merged with another photo's."""
-        return [
-            (digest, other) for action, digest, other in self.log if action in {"split", "merge"}
-        ]
+    def __repr__(self) -> str:
+        return f"Decisions({str(self.path.parent)!r})"
 
+    def read(self) -> DecisionLog:
+        if not os.path.exists(self.path):
+            return DecisionLog()
+        with self._connected() as connection:
+            rows = connection.execute("SELECT action, digest, other FROM decisions ORDER BY turn")
+            return DecisionLog(tuple(rows))
 
-def decisions_path() -> Path:
-    folder = os.environ.get("EXEMPLA_DATA_DIR") or platformdirs.user_data_path("exempla")
-    return Path(folder).expanduser().absolute() / "decisions.sqlite"
+    def add(self, action: Action, digest: bytes, other: bytes | None = None) -> None:
+        """Record a decision about the photo with this `digest`. It is on disk when this returns."""
+        with self._connected() as connection:
+            connection.execute(
+                "INSERT INTO decisions (action, digest, other) VALUES (?, ?, ?)",
+                (action, digest, other if action == "merge" else None),
+            )
 
+    def undo(self, among: Container[bytes]) -> tuple[Action, bytes] | None:
+        """Take back the last decision about one of these digests, and return it."""
+        query = "SELECT turn, action, digest FROM decisions ORDER BY turn DESC"
+        with self._connected() as connection, transaction(connection):
+            for turn, action, digest in connection.execute(query).fetchall():
+                if digest in among:
+                    connection.execute("DELETE FROM decisions WHERE turn = ?", (turn,))
+                    return action, digest
+        return None
 
-def read_decisions() -> Decisions:
-    if not os.path.exists(decisions_path()):
-        return Decisions()
-    with _connected() as connection:
-        rows = connection.execute("SELECT action, digest, other FROM decisions ORDER BY turn")
-        return Decisions(tuple(rows))
-
-
-def decide(action: Action, digest: bytes, other: bytes | None = None) -> None:
-    """On disk when it returns."""
-    with _connected() as connection:
-        connection.execute(
-            "INSERT INTO decisions (action, digest, other) VALUES (?, ?, ?)",
-            (action, digest, other if action == "merge" else None),
-        )
-
-
-def undo(among: Container[bytes]) -> tuple[Action, bytes] | None:
-    """Take back the last decision about one of these photos, and return it."""
-    with _connected() as connection, transaction(connection):
-        rows = connection.execute("SELECT turn, action, digest FROM decisions ORDER BY turn DESC")
-        for turn, action, digest in rows.fetchall():
-            if digest in among:
-                connection.execute("DELETE FROM decisions WHERE turn = ?", (turn,))
-                return action, digest
-    return None
+    @contextmanager
+    def _connected(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with migrated(self.path, MIGRATIONS) as connection:
+                connection.execute("PRAGMA synchronous = FULL")
+                yield connection
+        except NewerSchemaError:
+            message = f"Your picks in {self.path} are from a newer release. Upgrade."
+            raise ExemplaError(message) from None
+        except sqlite3.DatabaseError as error:
+            raise ExemplaError(
+                f"Cannot use your picks in {self.path}: {error}. The file is left as it is. "
+                "To go on without it, set EXEMPLA_DATA_DIR to another folder."
+            ) from error
 
 
-@contextmanager
-def _connected() -> Iterator[sqlite3.Connection]:
-    path = decisions_path()
-    try:
-        with migrated(path, MIGRATIONS) as connection:
-            connection.execute("PRAGMA synchronous = FULL")
-            yield connection
-    except NewerSchemaError:
-        raise ExemplaError(f"Your picks in {path} are from a newer release. Upgrade.") from None
-    except sqlite3.DatabaseError as error:
-        raise ExemplaError(
-            f"Cannot use your picks in {path}: {error}. The file is left as it is. "
-            "To go on without it, set EXEMPLA_DATA_DIR to another folder."
-        ) from error
+def _usual_folder() -> Path:
+    return platformdirs.user_data_path("exempla")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from exempla.export.contents import content_of
 from exempla.export.families import families_of
 from exempla.photos.files import UnreadableError, reason_for
-from exempla.tasks.grouping import Grouping
+from exempla.results.grouping import Grouping
 
 
 class _Outbox(io.RawIOBase):

@@ -6,10 +6,10 @@ from functools import cache
 from itertools import count
 from typing import NamedTuple
 
-from exempla.errors import UsageError
+from exempla._base.errors import UsageError
+from exempla.photos.photo import Photo
 from exempla.photos.remote import inner_path, is_url
-from exempla.tasks.grouping import Grouping
-from exempla.tasks.results import Photo
+from exempla.results.grouping import Grouping
 
 # Live Photos' videos, Apple's edits, and sidecars.
 _TRAVELLING = frozenset({".mov", ".mp4", ".aae", ".xmp"})

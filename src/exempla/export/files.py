@@ -9,16 +9,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from exempla.atomic import new_file
-from exempla.errors import ExemplaError, UsageError
+from exempla._base.atomic import new_file
+from exempla._base.errors import ExemplaError, UsageError
+from exempla._base.progress import Progress, unwatched
+from exempla._base.threads import in_threads
 from exempla.export.contents import content_of, plain_jpeg, sidecar
 from exempla.export.families import Family, families_of
 from exempla.photos.files import UnreadableError, reason_for
 from exempla.photos.formats import RAW_SUFFIXES
 from exempla.photos.remote import is_url
-from exempla.progress import Progress, unwatched
-from exempla.tasks.grouping import Grouping
-from exempla.threads import in_threads
+from exempla.results.grouping import Grouping
 
 KINDS = ("copy", "link", "print")
 _PICK_RATING = 5

@@ -10,12 +10,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from exempla.atomic import new_file
-from exempla.errors import ExemplaError, UsageError
+from exempla._base.atomic import new_file
+from exempla._base.errors import ExemplaError, UsageError
 from exempla.photos.files import reason_for
-from exempla.tasks.duplicates import Duplicates
-from exempla.tasks.grouping import Grouping
-from exempla.tasks.summarize import Summary
+from exempla.results.duplicates import Duplicates
+from exempla.results.grouping import Grouping
+from exempla.results.summary import Summary
 
 _COLUMNS = ("path", "name", "group", "exemplar", "pick", "taken", "duplicate_of", "reason")
 _COPY_COLUMNS = ("path", "name", "group", "kind", "duplicate_of", "bytes")
@@ -54,15 +54,13 @@ def write_parquet(summary: Summary, path: Path) -> Path:
     import pyarrow as pa
     from pyarrow import parquet
 
-    assert summary.collection
-    vectors = summary.collection.vectors
-    row_of = {photo.index: at for at, photo in enumerate(summary.collection.photos)}
+    vectors = summary.vectors
     kinds = [pa.string()] * 2 + [pa.int32(), pa.bool_(), pa.bool_(), pa.timestamp("s")]
     kinds += [pa.string(), pa.string(), pa.list_(pa.float32(), vectors.shape[1])]
     schema, rows = pa.schema(zip((*_COLUMNS, "embedding"), kinds, strict=True)), _rows(summary)
     with _created(path) as file, parquet.ParquetWriter(file, schema) as writer:
         while batch := list(islice(rows, _ROWS_AT_ONCE)):
-            values = vectors[[row_of[index] for index, _ in batch]].ravel()
+            values = vectors[summary.vector_rows[[index for index, _ in batch]]].ravel()
             columns = list(zip(*(row for _, row in batch), strict=True))
             embedding = pa.FixedSizeListArray.from_arrays(values, vectors.shape[1])
             writer.write_table(pa.table([*map(list, columns), embedding], schema=schema))

@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from exempla.arrays import Mask
+from exempla._base.arrays import Mask
 
 Codes: TypeAlias = NDArray[np.uint64]
 

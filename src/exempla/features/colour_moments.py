@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from exempla.features import Extractor
+from exempla.features import Embedder
 from exempla.photos.picture import Picture
 
 
-class ColourMoments(Extractor):
+class ColourMoments(Embedder):
     key = "colour-moments-1"
+    knows_content = False
 
     def extract(self, picture: Picture) -> bytes:
         """Means, deviations and cube roots of the third moments (Stricker and Orengo, 1995)."""

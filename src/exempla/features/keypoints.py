@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from exempla.arrays import Floats
+from exempla._base.arrays import Floats
 from exempla.features import Extractor
 from exempla.features.codes import packed
+from exempla.features.thumbnail import Thumbnail
 from exempla.photos.picture import Picture, size_within
 
 RECORD = np.dtype([("place", "<c8"), ("frame", "<c8"), ("code", "<u8", 4)])
@@ -53,7 +54,7 @@ def _reuse_freed_memory() -> None:
 class Keypoints(Extractor):
     """A `RECORD` for each keypoint, the strongest first."""
 
-    key = "keypoints-2"
+    key, source = "keypoints-2", Thumbnail()
 
     def extract(self, picture: Picture) -> bytes:
         import cv2

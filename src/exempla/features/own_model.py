@@ -1,4 +1,4 @@
-"""A user's own ONNX model as the extractor. docs/photos.md says what it must look like."""
+"""A user's own ONNX model as the embedder. docs/photos.md says what it must look like."""
 
 import hashlib
 from functools import lru_cache
@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageOps
 
-from exempla.arrays import Floats
-from exempla.errors import ExemplaError, UsageError
-from exempla.features import Extractor, unit_vector
+from exempla._base.arrays import Floats
+from exempla._base.errors import ExemplaError, UsageError
+from exempla._base.progress import Progress
+from exempla.features import Embedder, Extractor, unit_vector
 from exempla.features.runtime import IMAGENET_DEVIATION, IMAGENET_MEAN, session_for
 from exempla.photos.files import UnreadableError, reason_for
 from exempla.photos.picture import Picture
-from exempla.progress import Progress
 
+KEY = "onnx-1"
 _DEFAULT_SIDE = 224
 _INPUT_TYPES = {
     "tensor(float)": "f4",
@@ -26,7 +27,7 @@ _INPUT_TYPES = {
 _POOLED_OUTPUTS = ("image_embeds", "pooler_output")
 
 
-class OwnModel(Extractor):
+class OwnModel(Embedder):
     """Loaded at once, since its input size decides how photos are decoded. Workers load theirs."""
 
     def __init__(self, path: Path) -> None:
@@ -62,7 +63,7 @@ class _Model:
         for part in (path, *_weights_beside(path)):
             with part.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
-        self.key = f"onnx-1-{digest.hexdigest()}"
+        self.key = f"{KEY}:{digest.hexdigest()}"
         self.pixels = max(Extractor.pixels, 2 * self._size[0] * self._size[1])
 
     def _read_interface(self) -> None:

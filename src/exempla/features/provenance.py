@@ -17,7 +17,7 @@ RECORD = np.dtype(
 
 
 class Provenance(Extractor):
-    key = "provenance-1"
+    key, dtype = "provenance-1", RECORD
 
     def extract(self, picture: Picture) -> bytes:
         capture, encoding = picture.capture, picture.encoding

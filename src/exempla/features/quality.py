@@ -5,9 +5,9 @@ import math
 import numpy as np
 from PIL import Image
 
-from exempla.arrays import Floats, Pixels
+from exempla._base.arrays import Floats, Pixels
+from exempla._base.jit import kernel, unsigned
 from exempla.features import Extractor
-from exempla.jit import kernel, unsigned
 from exempla.photos.picture import Picture
 
 # In cycles across a square of the picture's area, so that a resized copy has the same spectrum.
@@ -31,7 +31,7 @@ _CELL_PIXELS = 1500
 
 
 class Quality(Extractor):
-    key = "quality-3"
+    key, dtype = "quality-3", RECORD
 
     def extract(self, picture: Picture) -> bytes:
         levels = np.asarray(picture.grey)

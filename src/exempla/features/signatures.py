@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints
+from exempla._base.arrays import Floats, Ints
 from exempla.features import Extractor
 from exempla.features.keypoints import Sift, sift
+from exempla.features.thumbnail import Thumbnail
 from exempla.photos.picture import Picture
 
 RECORD = np.dtype([("count", "<u2"), ("descriptor", "u1", 128)])
@@ -18,11 +19,11 @@ _K_MEANS = 20
 class Descriptors(Extractor):
     """Every descriptor, each for itself. `as_printed` takes Lowe's settings, as the paper does."""
 
-    name = "descriptors"
+    name, source = "descriptors", Thumbnail()
 
     def __init__(self, as_printed: bool = False) -> None:
         self.as_printed = as_printed
-        self.key = f"{self.name}-1{'-as-printed' * as_printed}"
+        self.key = f"{self.name}-1{':as-printed' * as_printed}"
 
     def extract(self, picture: Picture) -> bytes:
         return bytes(self.signature_of(self.keypoints_of(picture)).tobytes())
@@ -52,8 +53,8 @@ class Representatives(Descriptors):
     name = "representatives"
 
     def _reduced(self, keypoints: Sift) -> tuple[Ints, Floats]:
+        from exempla.cluster.small_sets import exemplars_among, exemplars_within
         from exempla.cluster.spaces import space_of
-        from exempla.cluster.within import exemplars_among, exemplars_within
 
         # Keypoints in one place would tie, so they go as one heavier point.
         places, place_of, repeats = np.unique(

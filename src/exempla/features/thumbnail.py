@@ -23,8 +23,3 @@ def jpeg_of(image: Image.Image, pixels: int, quality: int = 78) -> bytes:
         encoded, "JPEG", quality=quality, optimize=True
     )
     return encoded.getvalue()
-
-
-def turned_thumbnail(thumbnail: bytes, degrees: int) -> bytes:
-    turned = Image.open(io.BytesIO(thumbnail)).rotate(degrees, expand=True)
-    return jpeg_of(turned, turned.width * turned.height, quality=90)

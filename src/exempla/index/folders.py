@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from exempla.index.store import Store
 from exempla.photos.files import PhotoFile
@@ -12,9 +12,12 @@ _FEWEST_FILES = 16
 
 
 class FolderShortcut:
-    """Splits files into those with known `digests` and all these features, and the `changed`."""
+    """Splits files in two: those of unchanged folders, with their `digests`, and the `changed`.
 
-    def __init__(self, store: Store, files: Sequence[PhotoFile], extractors: Sequence[str]) -> None:
+    A folder counts as unchanged if its listing is as it was when all its files had these features.
+    """
+
+    def __init__(self, store: Store, files: Sequence[PhotoFile], keys: Sequence[str]) -> None:
         self.digests: dict[str, bytes] = {}
         self.changed: list[PhotoFile] = []
         self._store = store
@@ -24,8 +27,7 @@ class FolderShortcut:
         for file in files:
             by_folder.setdefault(file.path.rpartition(os.sep)[0], []).append(file)
         places = {
-            os.fsencode("\0".join([folder, *extractors])): inside
-            for folder, inside in by_folder.items()
+            os.fsencode("\0".join([folder, *keys])): inside for folder, inside in by_folder.items()
         }
         known = store.folders(
             [place for place, inside in places.items() if len(inside) >= _FEWEST_FILES]
@@ -42,13 +44,13 @@ class FolderShortcut:
                 self.changed += inside
                 self._unknown[place, listing] = inside
 
-    def remember(self, complete: dict[str, tuple[str, bytes]]) -> None:
-        """Record each folder whose files are all `complete`, a map to stamps and digests."""
+    def remember(self, stamps: Mapping[str, str], digests: Mapping[str, bytes]) -> None:
+        """Record each folder whose files all have their features now. Both maps go by path."""
         folders = [
-            (*key, b"".join(complete[file.path][1] for file in inside))
+            (*key, b"".join(digests[file.path] for file in inside))
             for key, inside in self._unknown.items()
             if len(inside) >= _FEWEST_FILES
-            and all(complete.get(path, ("",))[0] == stamp for path, stamp, _ in inside)
+            and all(stamps.get(path) == stamp for path, stamp, _ in inside)
         ]
         if folders:
             self._store.save_folders(folders)

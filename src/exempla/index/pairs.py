@@ -1,36 +1,45 @@
-"""What was measured between two pictures, kept in the index under the first one's digest."""
+"""What was measured between two pictures, so that each pair is measured once."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints
-from exempla.index.store import open_store
+from exempla._base.arrays import Floats, Ints
+from exempla.index import Index
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 class PairCache:
-    """Pairs are (n_pairs, 2) positions among `digests`, and each has `width` numbers.
+    """The `width` numbers that one measure gave for each pair.
 
-    `marks` are the digests' first eight bytes. Pairs with a digest in `private` are not stored.
+    Pairs are (n_pairs, 2) positions among `digests`, and `ids` is a uint64 for each position. All
+    pairs with one first picture are a single value in the index, under that picture's digest. A
+    pair with an image that was given in memory is kept with that image's `in_memory` features.
     """
 
     def __init__(
-        self, key: str, width: int, digests: Sequence[bytes], marks: Any, private: Set[bytes]
+        self,
+        index: Index,
+        in_memory: Mapping[bytes, dict[str, bytes]],
+        key: str,
+        width: int,
+        digests: Sequence[bytes],
+        ids: Any,
     ) -> None:
-        self._key, self._digests, self._marks, self._private = key, digests, marks, private
+        self._index, self._in_memory, self._key = index, in_memory, key
+        self._digests, self._ids = digests, ids
         self._record = np.dtype([("pair", "<u8"), ("values", "<f4", (width,))])
-        self._rows: dict[bytes, bytes] = {}
+        self._stored: dict[bytes, bytes] = {}
 
     def look_up(self, pairs: Ints) -> tuple[Floats, Ints]:
-        """The pairs' numbers, and the unknown rows, in the order of their first picture."""
-        owners = {self._digests[at] for at in np.unique(pairs[:, 0]).tolist()} - self._private
-        if owners:
-            with open_store() as store:
-                self._rows = store.values(self._key, sorted(owners))
-        known = np.frombuffer(b"".join(self._rows.values()), self._record)
+        """(n_pairs, width) numbers, and which rows are unknown, by their first picture."""
+        firsts, seconds = ({self._digests[at] for at in set(ends.tolist())} for ends in pairs.T)
+        self._stored = self._index.values(self._key, list(firsts - self._in_memory.keys()))
+        images = self._in_memory.keys() & (firsts | seconds)
+        rows = [*self._stored.values(), *(self._in_memory[d].get(self._key, b"") for d in images)]
+        known = np.frombuffer(b"".join(rows), self._record)
         known, wanted = known[np.argsort(known["pair"])], self._records(pairs)
         places = np.searchsorted(known["pair"], wanted["pair"])
         is_known = places < len(known)
@@ -39,22 +48,22 @@ class PairCache:
         new = np.flatnonzero(~is_known)
         return wanted["values"], new[np.argsort(pairs[new, 0], kind="stable")]
 
-    def keep(self, pairs: Ints, values: Floats) -> None:
-        """Add pairs that `look_up` did not know, except those with NaN."""
+    def add(self, pairs: Ints, values: Floats) -> None:
+        """Keep pairs that `look_up` did not know, except those with NaN."""
         records, changed = self._records(pairs), set()
         records["values"], is_whole = values, ~np.isnan(values).any(axis=1)
-        for (first, second), record in zip(
-            pairs[is_whole].tolist(), records[is_whole], strict=True
-        ):
-            owner = self._digests[first]
-            if owner not in self._private and self._digests[second] not in self._private:
-                self._rows[owner] = self._rows.get(owner, b"") + record.tobytes()
-                changed.add(owner)
+        for pair, record in zip(pairs[is_whole].tolist(), records[is_whole], strict=True):
+            first, second = (self._digests[at] for at in pair)
+            if image := self._in_memory.get(first) or self._in_memory.get(second):
+                image[self._key] = image.get(self._key, b"") + record.tobytes()
+            else:
+                self._stored[first] = self._stored.get(first, b"") + record.tobytes()
+                changed.add(first)
         if changed:
-            with open_store() as store:
-                store.save([], [(self._key, owner, self._rows[owner]) for owner in changed])
+            with self._index.opened() as store:
+                store.save([], [(self._key, digest, self._stored[digest]) for digest in changed])
 
     def _records(self, pairs: Ints) -> Any:
         records = np.zeros(len(pairs), self._record)
-        records["pair"] = self._marks[pairs[:, 0]] * _MIX + self._marks[pairs[:, 1]]
+        records["pair"] = self._ids[pairs[:, 0]] * _MIX + self._ids[pairs[:, 1]]
         return records

@@ -4,21 +4,22 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence, Set
+from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeAlias
+from zlib import crc32
 
-from exempla.database import transaction
-from exempla.index.database import connected, index_path
+from exempla._base.sqlite import transaction
 
 _BATCH = 900  # Values in one query.
 _SECONDS_BETWEEN_SAVES = 1.0
 _MOST_OF_ONE_LENGTH = 256
 
-Feature: TypeAlias = tuple[str, bytes, bytes]  # Extractor, digest and value.
+Feature: TypeAlias = tuple[str, bytes, bytes]  # Key, digest and value.
 
 
-class Sighting(NamedTuple):
+class FileRecord(NamedTuple):
     """A file's content when it had this stamp."""
 
     path: str
@@ -43,15 +44,29 @@ class Store:
         )
         return {os.fsdecode(path): (stamp, digest) for path, stamp, digest in rows}
 
-    def having(self, extractor: str, digests: Sequence[bytes]) -> set[bytes]:
+    def lacking(self, keys: Sequence[str], digests: Set[bytes]) -> dict[bytes, list[str]]:
+        """For each digest that lacks any of these features, the keys of those."""
         query = "SELECT digest FROM features WHERE extractor = ? AND digest IN ({})"
-        return {digest for (digest,) in self._select(query, [extractor], digests)}
+        in_order, lacking = sorted(digests), defaultdict(list)
+        for key in keys:
+            for digest in digests - {row[0] for row in self._select(query, [key], in_order)}:
+                lacking[digest].append(key)
+        return dict(lacking)
 
-    def values(self, extractor: str, digests: Sequence[bytes]) -> dict[bytes, bytes]:
-        query = "SELECT digest, value FROM features WHERE extractor = ? AND digest IN ({})"
-        return dict(self._select(query, [extractor], digests))
+    def values(self, key: str, digests: Sequence[bytes]) -> dict[bytes, bytes]:
+        """One feature, by digest. A damaged value is deleted, so that it is computed again."""
+        query = """SELECT digest, CAST(value AS BLOB), checksum FROM features
+            WHERE extractor = ? AND digest IN ({})"""
+        rows = self._select(query, [key], digests)
+        sound = {digest: value for digest, value, checksum in rows if crc32(value) == checksum}
+        if damaged := [(key, row[0]) for row in rows if row[0] not in sound]:
+            with self._lock, transaction(self._connection):
+                query = "DELETE FROM features WHERE extractor = ? AND digest = ?"
+                self._connection.executemany(query, damaged)
+        return sound
 
     def of_length(self, length: int) -> set[bytes]:
+        """The digests that files of this length have had, or some if there are very many."""
         query = "SELECT digest FROM lengths WHERE length = ? LIMIT ?"
         with self._lock:
             return {
@@ -69,22 +84,21 @@ class Store:
         with self._lock, transaction(self._connection):
             self._connection.executemany("INSERT OR REPLACE INTO folders VALUES (?, ?, ?)", folders)
 
-    def save(self, sightings: Sequence[Sighting], features: Sequence[Feature]) -> None:
+    def save(self, records: Sequence[FileRecord], features: Sequence[Feature]) -> None:
         """Store all or none."""
-        files = [(os.fsencode(seen.path), *seen[1:4]) for seen in sightings]
-        lengths = [(seen.length, seen.digest) for seen in sightings]
+        files = [(os.fsencode(file.path), file.stamp, file.device, file.digest) for file in records]
+        lengths = [(file.length, file.digest) for file in records]
+        # By key, so that vectors share pages with vectors and not with thumbnails.
+        rows = [(key, digest, value, crc32(value)) for key, digest, value in sorted(features)]
         with self._lock, transaction(self._connection):
             self._connection.executemany("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", files)
             self._connection.executemany("INSERT OR IGNORE INTO lengths VALUES (?, ?)", lengths)
-            # By extractor, so that vectors share pages with vectors and not with thumbnails.
-            self._connection.executemany(
-                "INSERT OR REPLACE INTO features VALUES (?, ?, ?)", sorted(features)
-            )
+            self._connection.executemany("REPLACE INTO features VALUES (?, ?, ?, ?)", rows)
 
     @contextmanager
-    def saving(self) -> Iterator[Callable[[Sequence[Sighting], Sequence[Feature]], None]]:
+    def saving(self) -> Iterator[Callable[[Sequence[FileRecord], Sequence[Feature]], None]]:
         """A `save` that gathers its rows for a second, and writes the last ones however it ends."""
-        unsaved: tuple[list[Sighting], list[Feature]] = [], []
+        unsaved: tuple[list[FileRecord], list[Feature]] = [], []
         saved_at = time.monotonic()
 
         def flush() -> None:
@@ -94,9 +108,9 @@ class Store:
                 self.save(*rows)
             saved_at = time.monotonic()
 
-        def save(sightings: Sequence[Sighting], features: Sequence[Feature]) -> None:
+        def save(records: Sequence[FileRecord], features: Sequence[Feature]) -> None:
             unsaved[1].extend(features)
-            unsaved[0].extend(sightings)
+            unsaved[0].extend(records)
             if time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
                 flush()
 
@@ -119,9 +133,3 @@ class Store:
                     query.format(",".join("?" * len(batch))), [*fixed, *batch]
                 )
         return rows
-
-
-@contextmanager
-def open_store() -> Iterator[Store]:
-    with connected(index_path()) as connection, closing(Store(connection)) as store:
-        yield store

@@ -1,12 +1,14 @@
 """Describe, prune and clear the index."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from exempla.database import transaction
-from exempla.errors import ExemplaError
-from exempla.index.database import MIGRATIONS, connected, index_path
+from exempla._base.errors import ExemplaError
+from exempla._base.sqlite import transaction
+from exempla.index import Index
+from exempla.index.schema import MIGRATIONS, connected
 
 
 @dataclass(frozen=True)
@@ -15,23 +17,29 @@ class IndexInfo:
     version: int
     bytes: int
     files: int
-    features: dict[str, int]  # The number of photos, by extractor.
+    features: dict[str, int]  # The number of photos, by key.
 
 
-def describe() -> IndexInfo:
-    path = index_path()
+def describe(index: Index) -> IndexInfo:
+    path = index.path
     with connected(path) as connection:
         (files,) = connection.execute("SELECT count(*) FROM files").fetchone()
         features = dict(connection.execute("SELECT extractor, count(*) FROM features GROUP BY 1"))
     return IndexInfo(str(path), len(MIGRATIONS), path.stat().st_size, files, features)
 
 
-def prune() -> int:
-    """Forget deleted files, and content that no file has any more. Return how many files."""
-    with connected(index_path()) as connection:
+def prune(index: Index, is_in_use: Callable[[str], bool]) -> int:
+    """Forget deleted files, content that no file has any more, and the keys that are not in use.
+
+    Returns the number of files.
+    """
+    with connected(index.path) as connection:
         files = connection.execute("SELECT path, device FROM files WHERE device != ''").fetchall()
         gone = [(path,) for path, device in files if _is_deleted(Path(os.fsdecode(path)), device)]
+        keys = connection.execute("SELECT DISTINCT extractor FROM features").fetchall()
+        unused = [(key,) for (key,) in keys if not is_in_use(key)]
         with transaction(connection):
+            connection.executemany("DELETE FROM features WHERE extractor = ?", unused)
             connection.execute("DELETE FROM folders")
             connection.executemany("DELETE FROM files WHERE path = ?", gone)
             for table in ("features", "lengths"):
@@ -42,9 +50,9 @@ def prune() -> int:
     return len(gone)
 
 
-def clear() -> None:
+def clear(index: Index) -> None:
     """Delete the index, whatever its state. Models stay."""
-    path = index_path()
+    path = index.path
     try:
         for log in ("-wal", "-shm", "-journal", ""):
             path.with_name(path.name + log).unlink(missing_ok=True)

@@ -1,63 +1,73 @@
-"""How alike two photos are."""
+"""How alike two photos are.
+
+Pictures go by their positions in a `Pictures`, and `pairs` is an (n_pairs, 2) array of those.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol, Self
 
-from exempla.arrays import Floats, Ints, Mask
-from exempla.errors import UsageError
-from exempla.features import Extractor
+from exempla._base.arrays import Floats, Ints, Mask
+from exempla._base.errors import UsageError
+from exempla.features import Embedder, Extractor
 
 MATCHERS = ("auto", "semd", "kemd", "aemd")
 
 
+class PairMeasure(NamedTuple):
+    """A few numbers that are computed from two pictures' features, and kept in the index."""
+
+    key: str  # As an extractor's.
+    inputs: Sequence[Extractor]
+    load: Callable[..., Any]  # From one picture's value of each input, to what `compare` takes.
+    compare: Callable[[Any, Any], Any]
+    width: int = 1  # How many numbers `compare` gives.
+
+
 class Pictures(Protocol):
-    """What a matcher needs of the index. `index.shelf.Shelf` has the details."""
+    """Numbered pictures with features. `collection.photo_features` documents each method."""
 
     def __len__(self) -> int: ...
     def subset(self, pictures: Ints) -> Self: ...
     def joined(self, other: Self) -> Self: ...
-    def turned(self, pictures: Ints, turns: Ints) -> Self: ...
+    def rotated(self, pictures: Ints, degrees: Ints) -> Self: ...
+    def compute(self, extractors: Sequence[Extractor], pictures: Ints | None = None) -> None: ...
     def values(self, extractor: Extractor, pictures: Ints) -> list[bytes]: ...
-    def table(self, extractor: Extractor, dtype: Any = None) -> Any: ...
-    def derive(self, extractors: Sequence[Extractor], pictures: Ints) -> None: ...
+    def table(self, extractor: Extractor) -> Any: ...
+    def measure_pairs(self, measure: PairMeasure, pairs: Ints) -> Floats: ...
     def are_reversed(self, pairs: Ints) -> Mask: ...
-    def between(
-        self,
-        key: str,
-        pairs: Ints,
-        extractors: Sequence[Extractor],
-        load: Callable[..., Any],
-        measure: Callable[[Any, Any], Any],
-        width: int = 1,
-    ) -> Floats: ...
 
 
 class Links(NamedTuple):
-    pairs: Ints  # Two positions a row.
-    odds: Floats  # The log odds that the two show one scene.
+    pairs: Ints
+    log_odds: Floats  # (n_pairs,): that the two show one scene.
 
 
 class Ranking(NamedTuple):
-    positions: Ints  # The best match first.
+    """Each array is (n_matches,), the best match first."""
+
+    positions: Ints
     scores: Floats  # From 0 to 1.
-    odds: Floats
+    log_odds: Floats  # That it shows the query's scene.
 
 
 class Matcher(Protocol):
     name: str
-    embedder: Extractor | None  # Needed of every photo when it is decoded.
-    derived: Extractor  # Computed from thumbnails when it is wanted.
+    embedder: Embedder | None  # Needed of every photo, so it is computed as the photo is decoded.
+    local_features: Extractor  # Computed from a photo's thumbnail once a pair needs it.
+
+    def __hash__(self) -> int: ...
 
     def links(self, pictures: Pictures) -> Links:
         """The pairs that could be one scene, a bounded number for each picture."""
 
-    def odds(self, pictures: Pictures, pairs: Ints) -> Floats:
-        """For more pairs, judged each by itself."""
+    def log_odds(self, pictures: Pictures, pairs: Ints) -> Floats:
+        """(n_pairs,): that each pair shows one scene, judged by its two pictures alone."""
 
-    def ranking(self, query: Pictures, pictures: Pictures, top: int) -> Ranking: ...
+    def ranking(self, query: Pictures, pictures: Pictures, top: int) -> Ranking:
+        """The `top` pictures that best match the one picture of `query`."""
 
     def dissimilarities(self, pictures: Pictures) -> Floats:
-        """All pairs, for evaluation."""
+        """(n_pictures, n_pictures), for evaluation."""
 
 
 def matcher_named(matcher: str | Matcher, **settings: Any) -> Matcher:

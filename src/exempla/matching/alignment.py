@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from exempla.arrays import Floats, Mask
-from exempla.jit import summing_kernel, unsigned
+from exempla._base.arrays import Floats, Mask
+from exempla._base.jit import summing_kernel, unsigned
 from exempla.matching.geometry import points_of
 from exempla.photos.picture import size_within
 
@@ -18,7 +18,7 @@ _PLAIN = 0.6  # Of `slopes`. Under it, a cell says nothing.
 
 # A map between frames is an affine 3 × 3 matrix, and a frame runs from 0 to 1 across and down.
 _QUARTER_TURN = np.array([[0, 1, 0], [-1, 0, 1], [0, 0, 1]])  # Anticlockwise.
-TURN_MAPS = np.stack([np.linalg.matrix_power(_QUARTER_TURN, turns) for turns in range(4)])
+ROTATION_MAPS = np.stack([np.linalg.matrix_power(_QUARTER_TURN, turns) for turns in range(4)])
 
 
 class Miniature(NamedTuple):

@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints
-from exempla.cluster.graph import everyone
-from exempla.features import Extractor
+from exempla._base.arrays import Floats, Ints, all_indices
+from exempla.features import Embedder, Extractor
 from exempla.features.dinov2 import Dinov2
 from exempla.features.keypoints import Keypoints
 from exempla.matching import Links, Pictures, Ranking
 from exempla.matching.evidence import evidence_for, fitted_weights, in_doubt
-from exempla.matching.shortlist import chance, cosines, distinct_pairs, shortlist
-from exempla.matching.turning import Views
+from exempla.matching.rotation import Views
+from exempla.matching.shortlist import cosines, distinct_pairs, probability, shortlist
 
 _NEIGHBOURS = 12
 _SEARCHED, _SEARCHED_SIDEWAYS = 30, 5
@@ -21,8 +20,8 @@ _STRANGERS = -4  # The resemblance of two pictures that are not among each other
 
 class Auto:
     name = "auto"
-    embedder: Extractor | None = Dinov2()
-    derived: Extractor = Keypoints()
+    embedder: Embedder | None = Dinov2()
+    local_features: Extractor = Keypoints()
 
     def __init__(self, weights: dict[str, float] | None = None) -> None:
         """`weights` replace the fitted ones, to score a fit on photos that it left out."""
@@ -30,18 +29,17 @@ class Auto:
 
     def links(self, pictures: Pictures) -> Links:
         pairs = candidates(views := Views(pictures))
-        return Links(pairs, evidence_for(views, pairs).odds(self._weights))
+        return Links(pairs, evidence_for(views, pairs).log_odds(self._weights))
 
-    def odds(self, pictures: Pictures, pairs: Ints) -> Floats:
+    def log_odds(self, pictures: Pictures, pairs: Ints) -> Floats:
         if not len(pairs):
             return np.empty(0)
         involved, places = np.unique(pairs, return_inverse=True)
         views = Views(pictures.subset(involved))
-        return evidence_for(views, places.reshape(-1, 2)).odds(self._weights)
+        return evidence_for(views, places.reshape(-1, 2)).log_odds(self._weights)
 
     def ranking(self, query: Pictures, pictures: Pictures, top: int) -> Ranking:
-        sideways = query.turned(np.zeros(2, np.int32), np.array([90, 270]))
-        sideways.derive([Dinov2()], everyone(2))
+        sideways = query.rotated(np.zeros(2, np.int32), np.array([90, 270]))
         probes = np.concatenate([query.table(Dinov2()), sideways.table(Dinov2())])
         cosine, *turned = np.einsum("ij,kj->ki", pictures.table(Dinov2()), probes)
         order = np.argsort(-cosine, kind="stable")[: max(top, _SEARCHED)]
@@ -51,49 +49,51 @@ class Auto:
         far = order[~np.isin(order, near)]
         views = Views(query.joined(pictures.subset(near)))
         pairs = distinct_pairs(np.concatenate([_with_first(len(near)), candidates(views)]))[0]
-        far_odds = in_doubt(_STRANGERS + _PER_COSINE * (cosine[far] - 1))
+        far_log_odds = in_doubt(_STRANGERS + _PER_COSINE * (cosine[far] - 1))
         is_judged = cosine[far] > _WORTH_JUDGING
         both = query.joined(pictures.subset(far[is_judged]))
-        judged = self.odds(both, _with_first(len(both) - 1))
-        far_odds[is_judged] = np.where(judged > 0, judged, far_odds[is_judged])
-        odds = np.concatenate([self._ranking_odds(views, pairs)[0, 1:], far_odds])
-        best = np.argsort(-odds, kind="stable")[:top]
-        return Ranking(np.concatenate([near, far])[best], chance(odds[best]), odds[best])
+        judged = self.log_odds(both, _with_first(len(both) - 1))
+        far_log_odds[is_judged] = np.where(judged > 0, judged, far_log_odds[is_judged])
+        log_odds = np.concatenate([self._ranking_log_odds(views, pairs)[0, 1:], far_log_odds])
+        best = np.argsort(-log_odds, kind="stable")[:top]
+        return Ranking(
+            np.concatenate([near, far])[best], probability(log_odds[best]), log_odds[best]
+        )
 
     def dissimilarities(self, pictures: Pictures) -> Floats:
         views = Views(pictures)
-        return chance(-self._ranking_odds(views, candidates(views)))
+        return probability(-self._ranking_log_odds(views, candidates(views)))
 
-    def _ranking_odds(self, views: Views, pairs: Ints) -> Floats:
-        """(n_pictures, n_pictures): the odds of the pairs that match, and below them all others.
+    def _ranking_log_odds(self, views: Views, pairs: Ints) -> Floats:
+        """(n_pictures, n_pictures): the log odds of matching pairs, and below them all others.
 
         Those go by the mean resemblance between the one's matches and the other's, which places a
         take that shares little with the query beside the takes that do.
         """
         from scipy.sparse import coo_array, eye_array
 
-        evidence, vectors = evidence_for(views, pairs), views.as_they_lie.table(Dinov2())
-        odds, size = evidence.odds(self._weights), len(vectors)
+        evidence, vectors = evidence_for(views, pairs), views.unrotated.table(Dinov2())
+        log_odds, size = evidence.log_odds(self._weights), len(vectors)
         resemblance = _STRANGERS + _PER_COSINE * (vectors @ vectors.T - 1)
         seen = cosines(views.pictures.table(Dinov2()), evidence.views)
         measured = evidence.resemblance(self._weights) + _PER_COSINE * (seen - 1)
         resemblance[*pairs.T] = resemblance[*pairs.T[::-1]] = measured
         np.fill_diagonal(resemblance, measured.max(initial=0))
-        sure = pairs[odds > 0]
+        sure = pairs[log_odds > 0]
         matches = coo_array((np.ones(len(sure), np.float32), tuple(sure.T)), (size, size))
         matches = matches + matches.T + eye_array(size, dtype=np.float32)
         means = (matches / matches.sum(axis=1)[:, None]).tocsr()
         ranked = in_doubt(means @ (means @ resemblance).T)
-        ranked[*sure.T] = ranked[*sure.T[::-1]] = odds[odds > 0]
+        ranked[*sure.T] = ranked[*sure.T[::-1]] = log_odds[log_odds > 0]
         return ranked
 
 
 def candidates(views: Views) -> Ints:
-    """(n_pairs, 2): each picture with its nearest, as either lies or would lie upright."""
-    ends = views.owners[shortlist(views.pictures.table(Dinov2()), _NEIGHBOURS).pairs]
+    """(n_pairs, 2): each picture with its nearest, as either is or rotated to be upright."""
+    ends = views.owners[shortlist(views.pictures.table(Dinov2()), _NEIGHBOURS)]
     return distinct_pairs(ends[ends[:, 0] != ends[:, 1]])[0]
 
 
 def _with_first(count: int) -> Ints:
     """The pairs of picture 0 with each of the next `count`."""
-    return np.stack([np.zeros(count, np.int32), 1 + everyone(count)], axis=1)
+    return np.stack([np.zeros(count, np.int32), 1 + all_indices(count)], axis=1)

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints, Mask
-from exempla.jit import kernel
+from exempla._base.arrays import Floats, Ints, Mask
+from exempla._base.jit import kernel
 from exempla.matching.hamming import mutual_matches
 
 _RATIO = 0.97
@@ -16,7 +16,7 @@ _SUPPORT = 3  # The other matches that must move, turn and grow as one does.
 _REACH = 120  # Pixels within which they must lie. From all over, three agree by chance.
 
 
-class Matches(NamedTuple):
+class KeypointMatches(NamedTuple):
     """Keypoints that correspond. Each array is (n_matches,)."""
 
     starts: Any  # Places in the first picture.
@@ -24,11 +24,11 @@ class Matches(NamedTuple):
     sizes: Floats  # The keypoints' diameters, in pixels.
     changes: Any  # Of size and angle, from the first keypoint to the second.
 
-    def only(self, chosen: Mask) -> "Matches":
-        return Matches(*(values[chosen] for values in self))
+    def only(self, chosen: Mask) -> "KeypointMatches":
+        return KeypointMatches(*(values[chosen] for values in self))
 
 
-def keypoint_matches(ours: Any, theirs: Any) -> Matches:
+def keypoint_matches(ours: Any, theirs: Any) -> KeypointMatches:
     """The keypoints whose descriptors are each other's nearest. Most of these match by chance."""
     if min(len(ours), len(theirs)) <= _SUPPORT:
         ours, theirs = ours[:0], theirs[:0]
@@ -39,10 +39,10 @@ def keypoint_matches(ours: Any, theirs: Any) -> Matches:
         ours, theirs = ours[matched.first[single]], theirs[matched.second[single]]
     sizes = np.sqrt(np.abs(ours["frame"] * theirs["frame"]))
     changes = theirs["frame"] / ours["frame"]
-    return Matches(ours["place"].copy(), theirs["place"].copy(), sizes, changes)
+    return KeypointMatches(ours["place"].copy(), theirs["place"].copy(), sizes, changes)
 
 
-def consistent(matches: Matches) -> Matches:
+def consistent(matches: KeypointMatches) -> KeypointMatches:
     """The matches that move, turn and grow as several others nearby do.
 
     This holds locally for any surface, so depth and moving people do not break it as they would
@@ -53,7 +53,7 @@ def consistent(matches: Matches) -> Matches:
     return matches.only(support == _SUPPORT)
 
 
-def on_one_plane(matches: Matches) -> int:
+def on_one_plane(matches: KeypointMatches) -> int:
     """How many fit one homography, beyond the four that always do."""
     import cv2
 

@@ -3,11 +3,10 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import intrinsic
 
-from exempla.arrays import Floats, Ints
+from exempla._base.arrays import Floats, Ints
+from exempla._base.jit import kernel, unsigned
 from exempla.features.codes import Codes
-from exempla.jit import kernel, unsigned
 
 
 class Mutual(NamedTuple):
@@ -15,7 +14,7 @@ class Mutual(NamedTuple):
 
     first: Ints  # Positions among the first picture's codes.
     second: Ints
-    likeness: Floats  # 1 if all bits agree, and 0 if half do.
+    similarity: Floats  # 1 if all bits agree, and 0 if half do.
 
 
 def mutual_matches(first: Codes, second: Codes, ratio: float = np.inf) -> Mutual:
@@ -27,9 +26,14 @@ def mutual_matches(first: Codes, second: Codes, ratio: float = np.inf) -> Mutual
     return Mutual(ours, theirs, 1 - distances / (32 * words))
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _ones_in(_: Any, word: Any) -> Any:
-    return word(word), lambda context, builder, signature, words: builder.ctpop(words[0])
+@kernel
+def _ones_in(word: Any) -> Any:
+    """The compiler knows this way to count bits, and puts the processor's own in its place."""
+    word -= (word >> unsigned(1)) & unsigned(0x5555555555555555)
+    pairs = unsigned(0x3333333333333333)
+    word = (word & pairs) + ((word >> unsigned(2)) & pairs)
+    word = (word + (word >> unsigned(4))) & unsigned(0x0F0F0F0F0F0F0F0F)
+    return (word * unsigned(0x0101010101010101)) >> unsigned(56)
 
 
 @kernel

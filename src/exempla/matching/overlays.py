@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints, Mask
-from exempla.jit import kernel
+from exempla._base.arrays import Floats, Ints, Mask
+from exempla._base.jit import kernel
 from exempla.matching.alignment import Miniature, cell_correlations, frame_map, laid_over
-from exempla.matching.geometry import Matches, consistent
+from exempla.matching.geometry import KeypointMatches, consistent
 
 # Distances are in pixels of the thumbnails.
 _EXACT = 0.7  # By which two matches may miss one untilted shift.
@@ -25,7 +25,7 @@ _TRIED = 40  # Matches whose pairs propose a shift.
 _AGREEING = 0.5  # A correlation.
 
 
-def scene_matches(matches: Matches, first: Miniature, second: Miniature) -> Matches:
+def scene_matches(matches: KeypointMatches, first: Miniature, second: Miniature) -> KeypointMatches:
     """The `consistent` matches that owe nothing to an overlay.
 
     Matches on a mark lend support to chance matches around it, so support is counted again once
@@ -50,18 +50,18 @@ def scene_matches(matches: Matches, first: Miniature, second: Miniature) -> Matc
     return found
 
 
-def _shifts(matches: Matches, scale: complex) -> Any:
+def _shifts(matches: KeypointMatches, scale: complex) -> Any:
     return matches.ends - scale * matches.starts
 
 
-def _company(matches: Matches, scale: complex) -> Ints:
+def _company(matches: KeypointMatches, scale: complex) -> Ints:
     """For each match, how many have its very shift, or 0 if it lies among shifts that vary."""
     company = np.zeros(len(matches.ends), np.int32)
     _count_company(_shifts(matches, scale), company)
     return company
 
 
-def _away_from(matches: Matches, marks: Matches) -> Matches:
+def _away_from(matches: KeypointMatches, marks: KeypointMatches) -> KeypointMatches:
     is_beside = _are_near(matches.starts, marks.starts, _BESIDE)
     return matches.only(~(is_beside | _are_near(matches.ends, marks.ends, _BESIDE)))
 

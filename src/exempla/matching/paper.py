@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints
-from exempla.cluster.graph import everyone
+from exempla._base.arrays import Floats, Ints, all_indices
+from exempla._base.errors import UsageError
 from exempla.cluster.spaces.dense_kernels import MANHATTAN, padded_block, panels_of
-from exempla.errors import UsageError
-from exempla.features import Extractor
+from exempla.features import Embedder, Extractor
 from exempla.features.signatures import RECORD, Descriptors, KMeansCentres, Representatives
-from exempla.matching import Links, Pictures, Ranking
+from exempla.matching import Links, PairMeasure, Pictures, Ranking
 from exempla.matching.shortlist import shortlist
 from exempla.transport import Signature, emd, nearest_emd
 
+DISTANCE_KEY, NEGATIVE_KEY = "distance-1", "distance-to-negative-1"
 SHORTLIST = 30
 _MOST_EXHAUSTIVE = 500  # Up to this many pictures, an evaluation solves every pair.
 _FEWEST_KEYPOINTS = 8  # Fewer would match something by accident.
@@ -31,10 +31,10 @@ class _SignatureMatcher(ABC):
     """
 
     name: str
-    embedder: Extractor | None = None
-    derived: Extractor
+    embedder: Embedder | None = None
+    local_features: Extractor
     worst: float  # The distance to a photo with no keypoints. No distance is greater.
-    even_odds: float  # At this share of the distance to a negative.
+    even_odds_share: float  # Of the distance to a negative, at which a match is as likely as not.
     settings = ""
 
     @abstractmethod
@@ -44,22 +44,24 @@ class _SignatureMatcher(ABC):
     def measure(self, first: Any, second: Any) -> float: ...
 
     def links(self, pictures: Pictures) -> Links:
-        pairs = shortlist(self.sketches(pictures), SHORTLIST).pairs
-        return Links(pairs, self.odds(pictures, pairs))
+        pairs = shortlist(self.sketches(pictures), SHORTLIST)
+        return Links(pairs, self.log_odds(pictures, pairs))
 
-    def odds(self, pictures: Pictures, pairs: Ints) -> Floats:
-        return self._odds(pictures, pairs, self.distances(pictures, pairs))
+    def log_odds(self, pictures: Pictures, pairs: Ints) -> Floats:
+        return self._log_odds(pictures, pairs, self.distances(pictures, pairs))
 
     def ranking(self, query: Pictures, pictures: Pictures, top: int) -> Ranking:
         both = query.joined(pictures)
-        both.derive([self.derived], everyone(len(both)))
-        wanted, found = self._load(both.values(self.derived, everyone(1))[0]), []
+        both.compute([self.local_features])
+        wanted, found = self._load(both.values(self.local_features, all_indices(1))[0]), []
         for part in _parts(len(pictures)):
-            loaded = list(map(self._load, pictures.values(self.derived, part)))
+            loaded = list(map(self._load, pictures.values(self.local_features, part)))
             found += [(distance, part[at]) for distance, at in self._nearest(wanted, loaded, top)]
         distances, positions = map(np.array, zip(*sorted(found)[:top], strict=True))
         pairs = np.stack([0 * positions, 1 + positions], axis=1)
-        return Ranking(positions, 1 - distances / self.worst, self._odds(both, pairs, distances))
+        return Ranking(
+            positions, 1 - distances / self.worst, self._log_odds(both, pairs, distances)
+        )
 
     def dissimilarities(self, pictures: Pictures) -> Floats:
         if len(pictures) <= _MOST_EXHAUSTIVE:
@@ -67,21 +69,22 @@ class _SignatureMatcher(ABC):
             matrix = np.zeros((len(pictures), len(pictures)))
         else:
             sketches = self.sketches(pictures)
-            pairs = shortlist(sketches, SHORTLIST).pairs
+            pairs = shortlist(sketches, SHORTLIST)
             matrix = self.worst * (2 - sketches @ sketches.T)
         matrix[*pairs.T] = matrix[*pairs.T[::-1]] = self.distances(pictures, pairs)
         return matrix
 
     def distances(self, pictures: Pictures, pairs: Ints) -> Floats:
-        key = f"pairs-1-{self.name}{self.settings}-{self.derived.key}"
-        return pictures.between(key, pairs, [self.derived], self._load, self._distance)[:, 0]
+        key = f"{DISTANCE_KEY}:{self.name}{self.settings}"
+        measure = PairMeasure(key, [self.local_features], self._load, self._distance)
+        return pictures.measure_pairs(measure, pairs)[:, 0]
 
     def sketches(self, pictures: Pictures) -> Floats:
-        """Unit vectors whose products follow the mean likeness of two photos' descriptors."""
-        pictures.derive([self.derived], everyone(len(pictures)))
+        """Unit vectors whose products follow the mean similarity of two photos' descriptors."""
+        pictures.compute([self.local_features])
         sketches = np.empty((len(pictures), _SKETCH_WIDTH), np.float32)
         for part in _parts(len(pictures)):
-            sketches[part] = list(map(_sketch, pictures.values(self.derived, part)))
+            sketches[part] = list(map(_sketch, pictures.values(self.local_features, part)))
         return sketches
 
     def _load(self, value: bytes, negative: bool = False) -> Any:
@@ -101,17 +104,19 @@ class _SignatureMatcher(ABC):
     def _nearest(self, query: Any, loaded: list[Any], top: int) -> list[tuple[float, int]]:
         return [(self._distance(query, other), at) for at, other in enumerate(loaded)]
 
-    def _odds(self, pictures: Pictures, pairs: Ints, distances: Floats) -> Floats:
+    def _log_odds(self, pictures: Pictures, pairs: Ints, distances: Floats) -> Floats:
         involved, places = np.unique(pairs, return_inverse=True)
-        own = pictures.between(
-            f"negative-1-{self.name}{self.settings}-{self.derived.key}",
-            np.stack([involved, involved], axis=1),
-            [self.derived],
+        to_negative = PairMeasure(
+            f"{NEGATIVE_KEY}:{self.name}{self.settings}",
+            [self.local_features],
             bytes,
             lambda value, _: self._distance(self._load(value), self._load(value, negative=True)),
-        )[:, 0]
+        )
+        own = pictures.measure_pairs(to_negative, np.stack([involved, involved], axis=1))[:, 0]
         shares = distances / (own[places.reshape(-1, 2)].mean(axis=1) + 1e-9)
-        return np.where(distances < self.worst, 40 * (self.even_odds - shares), -np.inf).clip(-40)
+        return np.where(distances < self.worst, 40 * (self.even_odds_share - shares), -np.inf).clip(
+            -40
+        )
 
 
 class _EarthMover(_SignatureMatcher):
@@ -120,10 +125,10 @@ class _EarthMover(_SignatureMatcher):
         halves = records["descriptor"].astype(np.float32)
         halves /= 2 * halves.sum(axis=1, keepdims=True).clip(1)
         weights = records["count"] / records["count"].sum()
-        return Signature(weights, (halves, panels_of(halves, everyone(len(halves)))))
+        return Signature(weights, (halves, panels_of(halves, all_indices(len(halves)))))
 
     def ground(self, first: Any, second: Any) -> Floats:
-        block = padded_block(first[0], everyone(len(first[0])), second[1], MANHATTAN)
+        block = padded_block(first[0], all_indices(len(first[0])), second[1], MANHATTAN)
         return block[: len(first[0]), : len(second[0])]
 
     def measure(self, first: Signature, second: Signature) -> float:
@@ -149,7 +154,7 @@ class Semd(_EarthMover):
         Take the paper's SIFT settings and cluster means, and not the ones that work best.
     """
 
-    name, even_odds = "semd", 0.96
+    name, even_odds_share = "semd", 0.96
 
     def __init__(
         self,
@@ -164,7 +169,10 @@ class Semd(_EarthMover):
                 f"SEMD needs 0 <= alpha <= beta <= 1 <= a, not {alpha}, {beta} and {a}."
             )
         self.alpha, self.beta, self.worst = alpha, beta, a
-        self.derived, self.settings = Representatives(as_printed), f"-{alpha}-{beta}-{float(a)}"
+        self.local_features, self.settings = (
+            Representatives(as_printed),
+            f"-{alpha}-{beta}-{float(a)}",
+        )
 
     def ground(self, first: Any, second: Any) -> Floats:
         """Equation 3."""
@@ -177,19 +185,19 @@ class Semd(_EarthMover):
 class Kemd(_EarthMover):
     """The Earth Mover's Distance between k-means signatures of 20."""
 
-    name, worst, even_odds = "kemd", 1.0, 0.92
+    name, worst, even_odds_share = "kemd", 1.0, 0.92
 
     def __init__(self, as_printed: bool = False) -> None:
-        self.derived = KMeansCentres(as_printed)
+        self.local_features = KMeansCentres(as_printed)
 
 
 class Aemd(_SignatureMatcher):
     """The L1 distance between counts on randomly shifted grids (Grauman and Darrell, 2005)."""
 
-    name, worst, even_odds = "aemd", 2.0, 0.93
+    name, worst, even_odds_share = "aemd", 2.0, 0.93
 
     def __init__(self, as_printed: bool = False) -> None:
-        self.derived = Descriptors(as_printed)
+        self.local_features = Descriptors(as_printed)
 
     def prepared(self, records: Any) -> tuple[Ints, Floats]:
         """The cells that hold descriptors, by a hash, and each one's share times its side."""
@@ -215,7 +223,7 @@ def _grids() -> tuple[Ints, Ints, Ints]:
 
 
 def _parts(count: int) -> list[Ints]:
-    return np.array_split(everyone(count), 1 + count // _AT_ONCE)
+    return np.array_split(all_indices(count), 1 + count // _AT_ONCE)
 
 
 def _sketch(value: bytes) -> Floats:

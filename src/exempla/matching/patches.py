@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints
-from exempla.features.dinov2 import Patches, patches_of
+from exempla._base.arrays import Floats, Ints
+from exempla.features.dinov2.patches import Patches, patches_of
 from exempla.features.thumbnail import Thumbnail
-from exempla.matching import Pictures
+from exempla.matching import PairMeasure, Pictures
 from exempla.matching.alignment import (
     Miniature,
     cell_correlations,
@@ -18,7 +18,7 @@ from exempla.matching.alignment import (
 from exempla.matching.hamming import mutual_matches
 
 _BEST = 12  # Patches.
-HOPELESS = 0.55  # With a lower `likeness`, no other evidence is looked for.
+HOPELESS = 0.55  # With a lower `similarity`, no other evidence is looked for.
 _SAME_DETAIL = 0.7  # A correlation.
 _GREY = 1  # Levels by which chroma varies in a picture with no colours.
 _FEWEST_CELLS = 36  # Of some 48. The outlines of two small things agree by chance.
@@ -27,7 +27,7 @@ _FEWEST_CELLS = 36  # Of some 48. The outlines of two small things agree by chan
 class Overlap(NamedTuple):
     """Each array has a row for each pair."""
 
-    likeness: Floats  # Of the best few patches, which is high if any part looks the same.
+    similarity: Floats  # Of the best few patches, which is high if any part looks the same.
     colour_change: Floats  # Levels of chroma between matched patches, less a common cast.
     unmoved: Floats  # The share of the patches that match at their own place in the frame.
     plainness: Floats  # Of the less plain picture.
@@ -43,21 +43,20 @@ class _Loaded(NamedTuple):
     is_grey: bool
 
 
-def looks(pictures: Pictures, pairs: Ints, cosines: Floats) -> Floats:
-    """How alike DINOv2 finds each pair, as wholes and patch by patch: 3 for the same picture."""
-
-    def measure(first: Any, second: Any) -> float:
-        likeness = mutual_matches(first["code"], second["code"]).likeness
-        return float(2 * len(likeness) / (len(first) + len(second)) + likeness.mean())
-
-    key = f"look-1-{Patches.key}"
-    return cosines + pictures.between(key, pairs, [Patches()], patches_of, measure)[:, 0]
+def look_scores(pictures: Pictures, pairs: Ints, cosines: Floats) -> Floats:
+    """(n_pairs,): how alike DINOv2 finds each pair, as wholes and by patch. 3 is the highest."""
+    return cosines + pictures.measure_pairs(LOOK, pairs)[:, 0]
 
 
 def overlaps(pictures: Pictures, pairs: Ints) -> Overlap:
-    key, features = f"overlap-3-{Patches.key}", [Patches(), Thumbnail()]
-    values = pictures.between(key, pairs, features, _load, _measure, width=11)
+    values = pictures.measure_pairs(OVERLAP, pairs)
     return Overlap._make([*values[:, :5].T, maps_of(values[:, 5:], pictures.are_reversed(pairs))])
+
+
+def _look(first: Any, second: Any) -> float:
+    """The share of the patches that match, plus their mean similarity."""
+    similarity = mutual_matches(first["code"], second["code"]).similarity
+    return float(2 * len(similarity) / (len(first) + len(second)) + similarity.mean())
 
 
 def _load(value: bytes, thumbnail: bytes) -> _Loaded:
@@ -68,8 +67,8 @@ def _load(value: bytes, thumbnail: bytes) -> _Loaded:
 
 
 def _measure(first: _Loaded, second: _Loaded) -> list[float]:
-    ours, theirs, likeness = mutual_matches(first.patches["code"], second.patches["code"])
-    best = np.sort(likeness)[-_BEST:].mean()
+    ours, theirs, similarity = mutual_matches(first.patches["code"], second.patches["code"])
+    best = np.sort(similarity)[-_BEST:].mean()
     recolouring = _colour_change(first, second, ours, theirs)
     moves = np.abs(first.patches["place"][ours].astype(int) - second.patches["place"][theirs])
     unmoved = np.count_nonzero(moves.max(axis=1) <= 1) / len(first.patches)
@@ -93,3 +92,7 @@ def _colour_change(first: _Loaded, second: _Loaded, ours: Ints, theirs: Ints) ->
         return 0
     changes = first.patches["chroma"][ours].astype(float) - second.patches["chroma"][theirs]
     return float(np.sort(np.hypot(*(changes - changes.mean(axis=0)).T))[len(changes) // 2])
+
+
+LOOK = PairMeasure("look-1", [Patches()], patches_of, _look)
+OVERLAP = PairMeasure("overlap-3", [Patches(), Thumbnail()], _load, _measure, width=11)

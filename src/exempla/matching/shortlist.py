@@ -1,11 +1,8 @@
 """The pairs worth a closer look: each picture and its nearest by some vector."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from exempla.arrays import Floats, Ints
-from exempla.cluster.graph import everyone
+from exempla._base.arrays import Floats, Ints, all_indices
 from exempla.cluster.neighbours import neighbours_among
 from exempla.cluster.spaces import space_of
 
@@ -13,23 +10,15 @@ from exempla.cluster.spaces import space_of
 _MOST_EXACT = 25_000
 
 
-class Shortlist(NamedTuple):
-    pairs: Ints  # Each once, the lower position first.
-    nearest: Ints  # For each picture, rows of `pairs`, padded with -1.
-
-
-def shortlist(vectors: Floats, count: int, most_exact: int = _MOST_EXACT) -> Shortlist:
+def shortlist(vectors: Floats, count: int, most_exact: int = _MOST_EXACT) -> Ints:
+    """(n_pairs, 2): each of (n, n_features) vectors with its `count` nearest, each pair once."""
     size = len(vectors)
-    points, width = everyone(size), min(count + 1, size)
+    points, width = all_indices(size), min(count + 1, size)
     others, _ = neighbours_among(
         space_of(vectors), points, width, np.random.default_rng(0), exact=size <= most_exact
     )
     is_pair = (others >= 0) & (others != points[:, None])
-    ends = np.stack([np.nonzero(is_pair)[0], others[is_pair]], axis=1)
-    pairs, rows = distinct_pairs(ends)
-    nearest = np.full(others.shape, -1)
-    nearest[is_pair] = rows
-    return Shortlist(pairs, nearest)
+    return distinct_pairs(np.stack([np.nonzero(is_pair)[0], others[is_pair]], axis=1))[0]
 
 
 def pair_codes(pairs: Ints) -> Ints:
@@ -39,16 +28,16 @@ def pair_codes(pairs: Ints) -> Ints:
 
 
 def distinct_pairs(ends: Ints) -> tuple[Ints, Ints]:
-    """The pairs, and where each of `ends` is among them."""
+    """Each pair of `ends` once, with its lower position first, and for each of `ends` its row."""
     codes, rows = np.unique(pair_codes(ends), return_inverse=True)
     return np.stack([codes >> 32, codes & 0xFFFFFFFF], axis=1).astype(np.int32), rows
 
 
 def cosines(vectors: Floats, pairs: Ints) -> Floats:
-    """Of unit vectors."""
+    """(n_pairs,), of (n, n_features) unit vectors."""
     first, second = pairs.T.astype(np.int32, order="C")
     return 1 - np.square(space_of(vectors).pairs(first, second)) / 2
 
 
-def chance(odds: Floats) -> Floats:
-    return np.asarray((1 + np.tanh(odds / 2)) / 2)
+def probability(log_odds: Floats) -> Floats:
+    return np.asarray((1 + np.tanh(log_odds / 2)) / 2)

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints
+from exempla._base.arrays import Floats, Ints
 from exempla.features.keypoints import Keypoints, keypoints_of
 from exempla.features.thumbnail import Thumbnail
-from exempla.matching import Pictures
+from exempla.matching import PairMeasure, Pictures
 from exempla.matching.alignment import Miniature, fitted_map, maps_of, miniature_of
 from exempla.matching.geometry import keypoint_matches, on_one_plane
 from exempla.matching.overlays import scene_matches
@@ -25,8 +25,7 @@ class Verified(NamedTuple):
 
 
 def verified(pictures: Pictures, pairs: Ints) -> Verified:
-    key, features = f"verified-2-{Keypoints.key}", [Keypoints(), Thumbnail()]
-    values = pictures.between(key, pairs, features, _load, _measure, width=8)
+    values = pictures.measure_pairs(VERIFIED, pairs)
     return Verified(
         values[:, 0], values[:, 1], maps_of(values[:, 2:], pictures.are_reversed(pairs))
     )
@@ -41,3 +40,6 @@ def _measure(first: tuple[Any, Miniature], second: tuple[Any, Miniature]) -> lis
     matches = scene_matches(keypoint_matches(ours, theirs), one, two)
     mapping = fitted_map(matches.starts, matches.ends, _PLAY, one, two)
     return [np.minimum(1, _FINE / matches.sizes).sum(), on_one_plane(matches), *mapping[:2].ravel()]
+
+
+VERIFIED = PairMeasure("verified-2", [Keypoints(), Thumbnail()], _load, _measure, width=8)

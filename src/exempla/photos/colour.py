@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageCms, ImageStat
 
-from exempla.arrays import Floats
+from exempla._base.arrays import Floats
 
 _PQ, _HLG = 16, 18
 # Linear light to sRGB's primaries, by ITU-T H.273 code: BT.2020 and Display P3.

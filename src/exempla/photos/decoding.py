@@ -40,8 +40,23 @@ _HUGE = 26_000_000
 _one_huge_at_a_time = threading.RLock()
 
 
-class OwnOutputError(UnreadableError):
+class UndecodableError(UnreadableError):
+    """The fault is in the file's content, so it is of no use to try again."""
+
+
+class OwnOutputError(UndecodableError):
     """The file is a contact sheet or a plot of ours."""
+
+
+def library_versions() -> str:
+    """Of the libraries that decode, as far as they are installed."""
+    from importlib.metadata import PackageNotFoundError, version
+
+    versions = []
+    for name in ("pillow", "pillow-heif", "pillow-jxl-plugin", "rawpy"):
+        with suppress(PackageNotFoundError):
+            versions.append(f"{name}-{version(name)}")
+    return ",".join(versions)
 
 
 def decode(file: BinaryIO, name: str, pixels: int) -> Picture:
@@ -74,7 +89,7 @@ def _recognised(file: BinaryIO, name: str) -> Iterator[tuple[str, bytes]]:
     file.seek(0)
     head = file.read(4096)
     if not head:
-        raise UnreadableError("the file is empty")
+        raise UndecodableError("the file is empty")
     if formats.is_our_output(head):
         raise OwnOutputError("made by Exempla")
     kind = formats.format_of(head[: formats.HEAD_BYTES])
@@ -83,10 +98,12 @@ def _recognised(file: BinaryIO, name: str) -> Iterator[tuple[str, bytes]]:
             raise UnreadableError("not in an image format that Exempla reads")
         with in_place_of_pillows():
             yield kind, head
-    except UnreadableError:
-        raise
+    except UnreadableError as error:
+        raise UndecodableError(str(error)) from error
     except Exception as error:  # Decoders raise many kinds, and one bad file must not end a run.
-        raise UnreadableError(f"cannot be decoded as {kind}: {reason_for(error)}") from error
+        may_pass = isinstance(error, MemoryError | ImportError) or getattr(error, "errno", None)
+        failure = UnreadableError if may_pass else UndecodableError
+        raise failure(f"cannot be decoded as {kind}: {reason_for(error)}") from error
 
 
 def _open(file: BinaryIO, kind: str) -> Image.Image:

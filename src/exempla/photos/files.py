@@ -1,5 +1,6 @@
 """A photo's file: what marks it as unchanged, and how to open it without hanging."""
 
+import hashlib
 import io
 import os
 import stat
@@ -36,6 +37,11 @@ class Skipped(NamedTuple):
 def stamp_of(status: os.stat_result) -> str:
     """Changes with any write. The change time and inode also catch swaps and restored dates."""
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+
+
+def stamp_digest(path: str, stamp: str) -> bytes:
+    """Names one state of one file, without reading it."""
+    return hashlib.sha256(os.fsencode(f"{path}\0{stamp}")).digest()
 
 
 def has_settled(status: os.stat_result) -> bool:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from operator import itemgetter
 from typing import NamedTuple
 
+from exempla._base.progress import Progress, unwatched
 from exempla.photos import formats, remote
 from exempla.photos.files import (
     PhotoFile,
@@ -19,7 +20,6 @@ from exempla.photos.files import (
     reason_for,
     stamp_of,
 )
-from exempla.progress import Progress, unwatched
 
 _IGNORED_FOLDERS = frozenset({
     "@eadir", "@recycle", "@recently-snapshot", "#recycle", "#snapshot", "$recycle.bin", "recycler",

@@ -14,6 +14,8 @@ from exempla.photos.colour import VideoColour, in_srgb, resizable
 from exempla.photos.encoding import Encoding, encoding_of
 from exempla.photos.files import UnreadableError
 
+# Part of every feature's key. Raise it when a file would give other pixels or tags than before.
+DECODER = "decoder-1"
 LARGER = 3
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from exempla.errors import UsageError
+from exempla._base.errors import UsageError
 from exempla.photos.files import UnreadableError, reason_for
 
 UNVERSIONED = "?"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from PIL import Image, ImageEnhance, ImageOps
 
-from exempla.errors import ExemplaError
+from exempla._base.errors import ExemplaError
 
 SAMPLES = (
     *("astronaut.png", "brick.png", "camera.png", "chelsea.png", "coffee.png", "grass.png"),

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exempla.arrays import Floats, Mask
+from exempla._base.arrays import Floats, Mask
 from exempla.features.quality import GRID
 from exempla.quality.measures import fine_against_coarse
 

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exempla.arrays import Floats, Mask
+from exempla._base.arrays import Floats, Mask
+from exempla._base.text import counted
 from exempla.quality import measures
-from exempla.text import counted
 
 _CLEAR = 0.1  # A difference of score that shows.
 _TIED = 0.02

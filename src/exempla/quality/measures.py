@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from exempla.arrays import Floats, Mask
+from exempla._base.arrays import Floats, Mask
 from exempla.features.quality import FREQUENCIES
 
 NOISE = 0.3  # Levels that rounding and JPEG leave in a picture with no detail.

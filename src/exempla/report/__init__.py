@@ -1,1 +1,1 @@
-"""A result as a page, a contact sheet, a plot, a notebook view or text."""
+"""A result as a page, a contact sheet, a plot, a notebook view or JSON."""

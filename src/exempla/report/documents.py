@@ -1,14 +1,14 @@
 """Results as JSON documents."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 from exempla.photos.files import Skipped
-from exempla.tasks.duplicates import CopyGroup, Duplicates
-from exempla.tasks.grouping import Grouping
-from exempla.tasks.results import Group, Stats
-from exempla.tasks.search import Matches
+from exempla.results.duplicates import CopyGroup, Duplicates
+from exempla.results.group import Group
+from exempla.results.grouping import Grouping, Stats
+from exempla.results.matches import Matches
 
 
 def document(skipped: Iterable[Skipped], stats: Stats, **result: Any) -> dict[str, Any]:
@@ -17,7 +17,6 @@ def document(skipped: Iterable[Skipped], stats: Stats, **result: Any) -> dict[st
 
 
 def result_document(result: Grouping) -> dict[str, Any]:
-    stats = replace(result.stats, decoded=result.stats.decoded + result.thumbnails.decoded)
     own: dict[str, Any]
     if isinstance(result, Matches):
         matches = [
@@ -29,7 +28,7 @@ def result_document(result: Grouping) -> dict[str, Any]:
         own = {"groups": list(map(_copy_group, result.groups)), "bytes": result.bytes}
     else:
         own = {"groups": list(map(_group, result.groups)), "picks": list(map(str, result.picks))}
-    return document(result.skipped, stats, **own, notes=list(result.notes))
+    return document(result.skipped, result.stats, **own, notes=list(result.notes))
 
 
 def _copy_group(group: CopyGroup) -> dict[str, Any]:

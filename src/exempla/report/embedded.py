@@ -7,15 +7,16 @@ from pathlib import Path
 
 from PIL import Image
 
+from exempla._base.progress import Progress, unwatched
+from exempla._base.text import printable
+from exempla._base.threads import in_threads
 from exempla.features.thumbnail import jpeg_of
-from exempla.progress import Progress, unwatched
+from exempla.photos.photo import Photo
 from exempla.report.output import write_output
 from exempla.report.page import CARD_PICTURES, Card, cards_of, data_url, render, tiled
-from exempla.tasks.grouping import Grouping
-from exempla.tasks.results import Photo
-from exempla.tasks.search import Matches
-from exempla.text import printable
-from exempla.threads import in_threads
+from exempla.report.thumbnails import Thumbnails
+from exempla.results.grouping import Grouping
+from exempla.results.matches import Matches
 
 # Under 20 MB with the page around them, which mail services accept.
 _FILE_BYTES = 18_500_000
@@ -79,7 +80,7 @@ def _cards(
 
 
 def _urls(result: Grouping, photos: list[Photo], pixels: int) -> list[str]:
-    jpegs = result.thumbnails.jpegs(photos)
+    jpegs = Thumbnails(result).jpegs(photos)
 
     def url(photo: Photo) -> str:
         if photo not in jpegs:

@@ -6,19 +6,20 @@ from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote
 
-from exempla.errors import UsageError
+from exempla._base.errors import UsageError
+from exempla._base.progress import Progress, unwatched
 from exempla.photos.formats import OUTPUT_MARKER, suffix_of
+from exempla.photos.photo import Photo
 from exempla.photos.remote import is_url
-from exempla.progress import Progress, unwatched
 from exempla.report.output import check_replaceable, write_output, writing
 from exempla.report.page import cards_of, render, tiled
-from exempla.tasks.grouping import Grouping
-from exempla.tasks.results import Photo
+from exempla.report.thumbnails import Thumbnails
+from exempla.results.grouping import Grouping
 
 _PAGE, _THUMBNAILS = "index.html", "thumbnails"
 _OUR_FILES = re.compile(r"[0-9a-f]{24}\.(jpg|\d+)")
 _BROWSER_SUFFIXES = frozenset({"jpg", "jpeg", "png", "webp", "gif", "avif", "bmp"})
-# When thumbnails cost a decode, a group gets this many, and the rest load from their own files.
+# Of photos that were never read, a group gets so many thumbnails. The rest show their own files.
 _DECODED_PER_GROUP = 12
 
 
@@ -40,36 +41,40 @@ def check_folder(folder: Path) -> None:
 def write_folder(result: Grouping, folder: Path, progress: Progress = unwatched) -> Path:
     """Write or update the report, and return its page."""
     check_folder(folder)
-    limit = None if result.thumbnails.are_indexed else _DECODED_PER_GROUP
     shown = {at: list(tiled(result, group)) for at, group in enumerate(result.groups)}
-    digests = result.thumbnails.digests(
-        [photo for photos in shown.values() for photo in photos[:limit]], progress
+    thumbnails, place = Thumbnails(result, progress), folder / _THUMBNAILS
+    digests = thumbnails.digests(
+        photo
+        for photos in shown.values()
+        for rank, photo in enumerate(photos)
+        if photo.digest or rank < _DECODED_PER_GROUP
     )
-    files = {_file_name(digest): digest for digest in digests.values()}
+    wanted = {_file_name(digest): digest for digest in digests.values()}
 
-    def thumbnail(photo: Photo) -> str:
-        return f"{_THUMBNAILS}/{_file_name(digests[photo])}" if photo in digests else ""
+    def address(photo: Photo) -> str:
+        name = _file_name(digests.get(photo, b""))
+        return f"{_THUMBNAILS}/{name}" if name in present else ""
 
-    thumbnails = folder / _THUMBNAILS
     with writing(folder):
-        thumbnails.mkdir(parents=True, exist_ok=True)
-        (thumbnails / OUTPUT_MARKER).touch()
-        present = set(filter(_OUR_FILES.fullmatch, os.listdir(thumbnails)))
-        missing = [name for name in files if name not in present]
-        jpegs = result.thumbnails.load([files[name] for name in missing])
-        for done, (name, jpeg) in enumerate(zip(missing, jpegs, strict=True), 1):
+        place.mkdir(parents=True, exist_ok=True)
+        (place / OUTPUT_MARKER).touch()
+        present = set(filter(_OUR_FILES.fullmatch, os.listdir(place)))
+        missing = [digest for name, digest in wanted.items() if name not in present]
+        for done, (digest, jpeg) in enumerate(thumbnails.load(missing), 1):
             # Whole or absent, since a later run trusts what it finds.
-            partial = (thumbnails / name).with_suffix(f".{os.getpid()}")
-            partial.write_bytes(jpeg)
-            partial.replace(thumbnails / name)
+            partial = os.path.join(place, f"{digest[:12].hex()}.{os.getpid()}")
+            with open(partial, "wb") as file:
+                file.write(jpeg)
+            os.replace(partial, os.path.join(place, _file_name(digest)))
+            present.add(_file_name(digest))
             progress("Writing the report", done, len(missing))
-        cards = cards_of(result, shown, thumbnail, _original, private=False)
+        cards = cards_of(result, shown, address, _original, private=False)
         page = write_output(
             folder / _PAGE, render("report.html", result, cards, private=False).encode()
         )
-        for name in present - files.keys():
+        for name in present - wanted.keys():
             if name.endswith(".jpg"):  # Another run may be writing the others.
-                (thumbnails / name).unlink(missing_ok=True)
+                (place / name).unlink(missing_ok=True)
     return page
 
 

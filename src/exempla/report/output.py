@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from exempla.atomic import write_atomically
-from exempla.errors import ExemplaError, UsageError
+from exempla._base.atomic import write_atomically
+from exempla._base.errors import ExemplaError, UsageError
 from exempla.photos.files import reason_for
 from exempla.photos.formats import is_our_output
 

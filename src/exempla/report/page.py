@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import jinja2
 
+from exempla._base.text import counted, in_bytes, printable
 from exempla.photos.formats import OUTPUT_COMMENT
-from exempla.tasks.duplicates import CopyGroup, spare_bytes
-from exempla.tasks.grouping import Grouping
-from exempla.tasks.results import Group, Photo
-from exempla.tasks.search import Matches
-from exempla.text import counted, in_bytes, printable
+from exempla.photos.photo import Photo
+from exempla.results.duplicates import CopyGroup
+from exempla.results.group import Group
+from exempla.results.grouping import Grouping
+from exempla.results.matches import Matches
 
 CARD_PICTURES = 5  # The exemplar and four more.
 
@@ -106,7 +107,7 @@ def _places(group: Group, files: Sequence[Photo], private: bool) -> list[str]:
 
 def about_group(group: Group) -> str:
     if isinstance(group, CopyGroup):
-        copies, spare = len(group.copies) - len(group.edits), in_bytes(spare_bytes(group))
+        copies, spare = len(group.copies) - len(group.edits), in_bytes(group.spare_bytes)
         edits = counted(len(group.edits), "edit") if group.edits else ""
         return _joined(f"{counted(copies, 'copy', 'copies')}, {spare}" if copies else "", edits)
     taken = group.exemplar.taken

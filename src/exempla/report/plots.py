@@ -6,10 +6,10 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from exempla.evaluation.exemplars import MethodScore
+from exempla.evaluation.scenes import MatcherScore
 from exempla.photos.formats import OUTPUT_COMMENT
 from exempla.report.output import write_output
-from exempla.tasks.evaluate_exemplars import MethodScore
-from exempla.tasks.evaluate_scenes import MatcherScore
 
 MEASURES = {
     "seconds": "Seconds (lower is better)",

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps, PngImagePlugin
 
-from exempla.errors import UsageError
+from exempla._base.errors import UsageError
+from exempla._base.text import printable
 from exempla.photos.formats import OUTPUT_COMMENT
 from exempla.report.output import check_replaceable, write_output
-from exempla.tasks.grouping import Grouping
-from exempla.text import printable
+from exempla.report.thumbnails import Thumbnails
+from exempla.results.grouping import Grouping
 
 _CELL, _WIDEST = 380, 7000
 _PAPER, _MOUNT, _INK, _FAINT = "#ffffff", "#f1f0ee", "#1c1b1a", "#6b6864"
@@ -44,7 +45,7 @@ def _draw(result: Grouping) -> Image.Image:
     sheet = Image.new("RGB", (columns * step_x + gap, top + rows * step_y), _PAPER)
     draw = ImageDraw.Draw(sheet)
     draw.text((gap, top / 2), result.headline, _INK, _font(int(font.size * 1.3)), anchor="lm")
-    jpegs = result.thumbnails.jpegs(result.exemplars)
+    jpegs = Thumbnails(result).jpegs(result.exemplars)
     for place, group in enumerate(result.groups):
         x, y = gap + place % columns * step_x, top + place // columns * step_y
         picture = (

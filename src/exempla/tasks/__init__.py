@@ -1,1 +1,1 @@
-"""The jobs that users ask for. Each returns a frozen result, and shows nothing."""
+"""`Library`, and its jobs in a file each. A job returns a frozen result, and shows nothing."""

@@ -6,16 +6,16 @@ from typing import TypeAlias
 
 import numpy as np
 
-from exempla.arrays import Mask
-from exempla.errors import UsageError
-from exempla.tasks.results import Photo
+from exempla._base.arrays import Mask
+from exempla._base.errors import UsageError
+from exempla.photos.photo import Photo
 
 Choice: TypeAlias = str | os.PathLike[str] | int | Photo
 Choices: TypeAlias = Choice | Iterable[Choice]
 
 
 def chosen(photos: Sequence[Photo], choices: Choices, name: str) -> Mask:
-    """The photos that these paths, folders or input positions name."""
+    """(n_photos,): the photos that these paths, folders or input positions name."""
     single = isinstance(choices, str | os.PathLike) or not isinstance(choices, Iterable)
     wanted: list[Choice] = [choices] if single else list(choices)  # type: ignore[list-item, arg-type]
     mask = np.zeros(len(photos), bool)

@@ -1,21 +1,20 @@
-"""Fill the index ahead of time."""
+"""Fill the index ahead of time. Unlike a `Library`, this loads no feature into memory."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any
 
-import numpy as np
-
+from exempla._base.progress import Progress
+from exempla.collection.executors import workers_of
+from exempla.collection.feature_cache import FeatureCache
+from exempla.collection.inputs import Sources, listed
+from exempla.collection.intake import take_in, usual_extractors
+from exempla.collection.scope import scope_of
+from exempla.collection.selection import undated_note
 from exempla.features import embedder_named
-from exempla.index.filling import fill
-from exempla.index.shelf import Shelf
-from exempla.index.store import open_store
-from exempla.matching import Matcher
+from exempla.index import Index
+from exempla.matching import matcher_named
 from exempla.photos.files import Skipped
-from exempla.photos.finding import find_photos
-from exempla.tasks.collection import extractors_for, no_photos, undated_note, within_dates
-from exempla.tasks.results import Stats
-from exempla.tasks.scope import Scope
+from exempla.results.grouping import Stats
 
 
 @dataclass(frozen=True)
@@ -26,24 +25,25 @@ class Indexing:
 
 
 def index_photos(
-    sources: Sequence[str], scope: Scope, features: str | Path | None, matcher: Matcher | None
+    index: Index,
+    sources: Sources,
+    features: str | None,
+    matcher_name: str | None,
+    progress: Progress,
+    executor: Any = None,
+    **narrowing: Any,
 ) -> Indexing:
-    """With a matcher, also its keypoints, and no other model than it needs or `features` names."""
-    embedder = (
-        matcher.embedder if matcher and not features else embedder_named(features or "dinov2")
-    )
-    files, skipped = find_photos(sources, scope.exclude, scope.progress)
-    undated = 0
-    if scope.is_dated:
-        chosen, undated = within_dates(dict(enumerate(files)), scope)
-        files = list(chosen.values())
-    with open_store() as store:
-        filled = fill(store, files, extractors_for(embedder), scope.progress, scope.workers)
-    skipped = sorted(skipped + filled.skipped)
-    if not filled.digests:
-        raise no_photos(skipped, scope, undated)
-    if matcher:
-        shelf = Shelf(list(filled.digests.values()), {}, scope.workers, scope.progress)
-        shelf.derive([matcher.derived], np.arange(len(shelf)))
-    stats = Stats(len(filled.digests), filled.decoded, undated=undated)
-    return Indexing(tuple(skipped), stats, tuple(undated_note(undated)))
+    """With a matcher, also its keypoints, and no other model than it needs or `features` names.
+
+    `narrowing` is `exclude`, `since` and `until`.
+    """
+    scope, matcher = scope_of(**narrowing), matcher_named(matcher_name) if matcher_name else None
+    embedder = matcher.embedder if matcher and not features else embedder_named(features)
+    with workers_of(executor, progress) as workers:
+        cache = FeatureCache(index, usual_extractors(embedder), workers, progress)
+        selection, digests = take_in(listed(sources), scope, cache)
+        if matcher:
+            files = {digests[at]: file for at, file in selection.files.items() if at in digests}
+            cache.compute([matcher.local_features], files)
+    stats = Stats(len(digests), cache.tally.decoded, undated=selection.undated)
+    return Indexing(tuple(sorted(selection.skipped)), stats, tuple(undated_note(selection.undated)))

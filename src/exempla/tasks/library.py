@@ -1,70 +1,291 @@
-"""A collection that stays loaded, so that each new view of it is quick."""
+"""Photos that are loaded once, and then answer any number of questions."""
 
-from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
+import os
+import threading
+import weakref
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Literal, Self, TypeAlias, TypedDict, TypeVar, Unpack
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints
-from exempla.cluster.graph import everyone
-from exempla.decisions import Decisions, read_decisions
-from exempla.errors import MissingError
+from exempla._base.arrays import Floats
+from exempla._base.errors import UsageError
+from exempla._base.meter import Watcher
+from exempla._base.progress import Progress
+from exempla.collection.executors import workers_of
+from exempla.collection.feature_cache import FeatureCache, VanishedError
+from exempla.collection.given_vectors import Embeddings, collect_with_vectors, rows_of
+from exempla.collection.inputs import Listed, Source, Sources, listed
+from exempla.collection.intake import USUALLY, collect, usual_extractors
+from exempla.collection.scope import When, scope_of
+from exempla.decisions import Decisions
+from exempla.decisions.log import DecisionLog
+from exempla.features import Embedder, Extractor, embedder_named
+from exempla.index import Index
 from exempla.matching import Matcher
-from exempla.tasks.collection import Collection
-from exempla.tasks.scenes import Arrangement, SceneFinder
-from exempla.tasks.summarizer import Summarizer
+from exempla.photos.photo import Photo
+from exempla.results.duplicates import Duplicates
+from exempla.results.matches import Matches
+from exempla.results.scenes import Scenes
+from exempla.results.summary import Summary
+from exempla.tasks.choices import Choices
+from exempla.tasks.data_frame import data_frame_of
+from exempla.tasks.duplicates import find_duplicates
+from exempla.tasks.scenes import group_scenes
+from exempla.tasks.search import search
+from exempla.tasks.snapshot import Snapshot
+from exempla.tasks.summarize import summarize
 
-MOST_UNSUMMARISED = 200
-_SUBGROUPS = 24
-_MOST_UNSAMPLED = 3000  # Beyond, exemplars are chosen from a sample, and all photos join them.
+Features: TypeAlias = str | Path | Embedder | Literal[False] | None
+_Folder: TypeAlias = str | os.PathLike[str]
+_Answer = TypeVar("_Answer")
 
 
-class Level(NamedTuple):
-    photos: Ints
-    groups: list[tuple[Ints, Floats]]  # Empty if the photos are few enough to show.
-    notes: list[str]
+class Options(TypedDict, total=False):
+    """What `Library` and every function on photos take."""
+
+    exclude: str | Sequence[str] | None  # Globs for the names or path endings to leave out.
+    since: When  # By capture date: a `date`, a `datetime`, or text such as "2026-07".
+    until: When  # Included.
+    executor: Any  # A `concurrent.futures.Executor`, a Dask client, or a scheduler's address.
+    progress: bool | Progress  # On standard error, or a function of activity, done and total.
+    index: Index | _Folder | None  # Where features are kept. By default the user's own index.
+    decisions: Decisions | _Folder | bool | None  # By default the user's own. None for none.
 
 
 class Library:
-    def __init__(self, collection: Collection, matcher: Matcher) -> None:
-        self.collection, self.matcher = collection, matcher
-        self.summarizer = Summarizer(collection)
-        self.finder = SceneFinder(collection, matcher)
-        self._level = lru_cache(maxsize=32)(self._new_level)
-        self._found = lru_cache(maxsize=16)(self.finder.found)
-        self._arrangement = lru_cache(maxsize=4)(self._new_arrangement)
+    """Photos that are loaded once, and then answer any number of questions.
 
-    def position(self, digest: bytes) -> int:
-        if digest not in self.collection.position_of:
-            raise MissingError(f"There is no photo {digest.hex()} here.")
-        return self.collection.position_of[digest]
+    Parameters
+    ----------
+    sources
+        A folder, file or URL, or any number of those, PIL images and arrays.
+    features
+        What `vectors` and summaries go by: "dinov2" (the default), "color", the path of an ONNX
+        model, or an `Embedder`. With False there are no vectors, and no model is needed to load.
+    embeddings
+        Your own vectors in place of features: an array or a .npy file, with a row for each photo in
+        the order listed. They are compared by Euclidean distance.
+    extractors
+        What else to compute while each photo is decoded, by default its quality. A feature that is
+        not among them is computed when it is needed, which takes another decode.
+    **options
+        `exclude`, `since`, `until`, `executor`, `progress`, `index` and `decisions`: see `Options`.
 
-    def level(self, k: int, path: Sequence[bytes] = ()) -> Level:
-        """The summary of all photos, or of the group that each photo of `path` leads into."""
-        return self._level(k, tuple(map(self.position, path)), read_decisions())
+    Raises
+    ------
+    ExemplaError
+        If there is no photo. An unreadable one is no error, and is listed in `skipped`.
 
-    def scenes(self, strictness: float) -> Arrangement:
-        return self._arrangement(round(strictness, 2), read_decisions())
+    Examples
+    --------
+    >>> from PIL import Image
+    >>> images = [Image.new("RGB", (8, 8), (level, 0, 0)) for level in (20, 30, 40, 240)]
+    >>> library = Library(images, features="color", decisions=None)
+    >>> library.vectors.shape
+    (4, 9)
+    >>> [photo.index for photo in library.summarize(k=2).exemplars]
+    [1, 3]
+    """
 
-    def _new_arrangement(self, strictness: float, decisions: Decisions) -> Arrangement:
-        return self.finder.arranged(self._found(strictness), decisions)
+    def __init__(
+        self,
+        sources: Sources,
+        *,
+        features: Features = None,
+        embeddings: Embeddings | None = None,
+        extractors: Sequence[Extractor] = USUALLY,
+        **options: Unpack[Options],
+    ) -> None:
+        if unknown := options.keys() - Options.__annotations__.keys():
+            raise TypeError(f"There is no option {min(unknown)!r}.")
+        if features and embeddings is not None:
+            raise UsageError("Give features or embeddings, not both.")
+        index, decisions = options.get("index"), options.get("decisions", True)
+        self.index = index if isinstance(index, Index) else Index(index)
+        self.decisions = _decisions_of(decisions)
+        self.decision_log()  # If they cannot be read, say so before the long work.
+        self._scope = scope_of(options.get("exclude"), options.get("since"), options.get("until"))
+        self._watcher, self._loading = Watcher(options.get("progress", True)), threading.RLock()
+        rows = None if embeddings is None else rows_of(embeddings)
+        self._embedder = (
+            embedder_named(features) if features is not False and rows is None else None
+        )
+        with self._watcher.showing(), ExitStack() as stack:
+            workers = stack.enter_context(workers_of(options.get("executor"), self._watcher))
+            usual = usual_extractors(self._embedder, extractors)
+            self._cache = FeatureCache(self.index, usual, workers, self._watcher)
+            self._load(listed(sources), rows)
+            self._disconnect = weakref.finalize(self, stack.pop_all().close)
 
-    def _new_level(self, k: int, path: tuple[int, ...], decisions: Decisions) -> Level:
-        photos = everyone(len(self.collection.photos))
-        if path:
-            above = self._level(k, path[:-1], decisions)
-            found = (members for members, _ in above.groups if path[-1] in members)
-            photos = next(found, above.photos)
-            if len(photos) <= MOST_UNSUMMARISED or photos is above.photos:
-                return Level(photos, [], [])
-        count, inside = _SUBGROUPS if path else k, np.sort(photos)
-        # Photos are in the order of their digests, which is as good as random.
-        picks = self.summarizer.picks(inside[:_MOST_UNSAMPLED], count)
-        if len(picks) < count and len(inside) > _MOST_UNSAMPLED:
-            picks = self.summarizer.picks(inside, count)
-        picks, notes = self.summarizer.honour(decisions, inside, picks)
-        if path and len(picks) == 1:
-            return Level(photos, [], [])
-        groups = self.summarizer.members(inside, picks)
-        return Level(photos, sorted(groups, key=lambda group: -len(group[0])), notes)
+    def __len__(self) -> int:
+        return len(self.snapshot.collection.photos)
+
+    def __repr__(self) -> str:
+        return f"<Library of {len(self):,}>"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Leave the scheduler, if `executor` was its address. Nothing else stays open."""
+        self._disconnect()
+
+    @property
+    def photos(self) -> list[Photo]:
+        """In the order of the inputs, and those of folders by path."""
+        return sorted(self.snapshot.collection.photos, key=lambda photo: photo.index)
+
+    @property
+    def skipped(self) -> tuple[tuple[str, str], ...]:
+        """The path and the reason for each file that could not be read."""
+        return self.snapshot.collection.skipped
+
+    @property
+    def vectors(self) -> Floats:
+        """(n_photos, n_features) float32, with a row for each of `photos`."""
+        snapshot = self.snapshot
+        return np.asarray(snapshot.vectors[snapshot.input_order])
+
+    def to_dataframe(self) -> Any:
+        """A pandas table with a row for each of `photos`: its path, date, place and size."""
+        return data_frame_of(self.snapshot)
+
+    def extract(self, extractor: Extractor) -> Any:
+        """Any feature, such as a second embedder's vectors, with a row for each of `photos`.
+
+        It is kept in the index, and no other feature is computed again.
+        """
+        return self.answer(lambda now: now.collection.features.table(extractor)[now.input_order])
+
+    def add(self, sources: Sources, *, embeddings: Embeddings | None = None) -> None:
+        """Take in more photos, with their `embeddings` if the library has such, and `refresh`."""
+        with self._watcher.showing(), self._loading:
+            rows = self._rows
+            if (rows is None) != (embeddings is None):
+                raise UsageError("Give embeddings for all of a library's photos, or for none.")
+            if rows is not None:
+                if (more := rows_of(embeddings)).shape[1] != rows.shape[1]:
+                    raise UsageError(f"The library's embeddings have {rows.shape[1]} numbers each.")
+                rows = np.concatenate([rows, more])
+            self._load([*self._sources, *listed(sources)], rows)
+
+    def refresh(self) -> None:
+        """Look at the sources again: read the new and changed files, and drop the deleted."""
+        with self._watcher.showing(), self._loading:
+            self._load(self._sources, self._rows)
+
+    def summarize(
+        self,
+        k: int = 20,
+        *,
+        method: str = "fsap",
+        keep: Choices = (),
+        never: Choices = (),
+        order: str = "size",
+    ) -> Summary:
+        """Pick the `k` photos that best stand for all, and group the others under them.
+
+        Parameters
+        ----------
+        k
+            With fewer distinct pictures, all are returned, and `notes` says so.
+        method
+            "fsap", "ap" (exact affinity propagation) or "kcenters".
+        keep, never
+            Photos that are already chosen, which count towards `k`, and photos that must not be.
+            Give paths, folders, or positions among the inputs.
+        order
+            Of the groups: "size" or "time".
+        """
+        log = self.decision_log()
+        return self.answer(
+            lambda now: summarize(now, log, k, method, keep, never, order), needs_pixels=False
+        )
+
+    def group_scenes(
+        self, *, matcher: str | Matcher = "auto", strictness: float = 0.5, order: str = "size"
+    ) -> Scenes:
+        """Group the photos of one scene, and lead each group with its best shot.
+
+        Parameters
+        ----------
+        matcher
+            "auto", or with no download "semd", "kemd", "aemd", or `Semd(alpha, beta, a)`.
+        strictness
+            From 0 to 1. The higher, the more alike a scene's photos must be.
+        order
+            Of the groups: "size" or "time".
+        """
+        log = self.decision_log()
+        return self.answer(lambda now: group_scenes(now, log, matcher, strictness, order))
+
+    def duplicates(self, *, edits: bool = False) -> Duplicates:
+        """Find the files that repeat another's picture: identical, resized or saved again.
+
+        Nothing is deleted.
+
+        Parameters
+        ----------
+        edits
+            Also find cropped, flipped, squashed, grey and brightened versions, which are never
+            among the result's `copies`. Only this needs the model.
+        """
+        log = self.decision_log()
+        return self.answer(lambda now: find_duplicates(now, log, edits))
+
+    def search(self, query: Source, top: int = 10, *, matcher: str | Matcher = "auto") -> Matches:
+        """The `top` photos that best match `query`, which is a path, a PIL image or an array.
+
+        The query may be in the library or not, and is never its own match. `matcher` is as for
+        `group_scenes`.
+        """
+        return self.answer(lambda now: search(now, query, top, matcher))
+
+    def decision_log(self) -> DecisionLog:
+        """The user's decisions as they are now. Each question reads them anew."""
+        return self.decisions.read() if self.decisions else DecisionLog()
+
+    def answer(
+        self, question: Callable[[Snapshot], _Answer], *, needs_pixels: bool = True
+    ) -> _Answer:
+        """Put a question to the photos as they are now. All jobs, the server's too, come here.
+
+        If it needs a photo that has vanished, it is put again to the photos that are left.
+        """
+        with self._watcher.showing():
+            before = self.snapshot
+            try:
+                return question(self._read_snapshot() if needs_pixels else before)
+            except VanishedError:
+                with self._loading:
+                    if self.snapshot is before:
+                        self.refresh()
+            return question(self._read_snapshot() if needs_pixels else self.snapshot)
+
+    def _load(self, sources: list[Listed], rows: Floats | None) -> None:
+        """Nothing changes if it fails, and a question that is under way keeps its snapshot."""
+        if rows is None:
+            collection = collect(sources, self._scope, self._cache, self._embedder)
+        else:
+            collection = collect_with_vectors(sources, self._scope, self._cache, rows)
+        self.snapshot, self._sources, self._rows = Snapshot(collection), sources, rows
+        self._read = self.snapshot if collection.is_read else None
+
+    def _read_snapshot(self) -> Snapshot:
+        """With the caller's vectors, photos are read only once a question needs their pixels."""
+        with self._loading:
+            if not self._read:
+                self._read = Snapshot(collect(self._sources, self._scope, self._cache, None))
+            return self._read
+
+
+def _decisions_of(given: Decisions | _Folder | bool | None) -> Decisions | None:
+    if given is None or given is False:
+        return None
+    return given if isinstance(given, Decisions) else Decisions(None if given is True else given)

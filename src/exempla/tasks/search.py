@@ -1,107 +1,102 @@
 """Find the photos that match a given one."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from exempla.errors import ExemplaError, UsageError
-from exempla.index.shelf import Shelf
+from exempla._base.errors import UsageError
+from exempla._base.progress import unwatched
+from exempla.collection import Collection
+from exempla.collection.in_memory import MemoryPhoto
+from exempla.collection.inputs import Source, find_inputs, listed
+from exempla.collection.intake import collect, usual_extractors
+from exempla.collection.photo_features import PhotoFeatures
+from exempla.collection.scope import Scope
+from exempla.collection.selection import NoPhotosError
+from exempla.collection.workers import THREADS
+from exempla.features import with_byproducts
 from exempla.matching import Matcher, matcher_named
-from exempla.tasks.collection import Collection, collect
-from exempla.tasks.grouping import Grouping
-from exempla.tasks.inputs import Source, Sources, check_count
-from exempla.tasks.results import Group, Photo
-from exempla.tasks.scope import Scope
-from exempla.tasks.thumbnails import Thumbnails
-from exempla.text import counted
+from exempla.photos.files import Skipped
+from exempla.results.group import Group
+from exempla.results.matches import Match, Matches
+from exempla.tasks.checks import check_count
+from exempla.tasks.result_fields import shared_fields
+from exempla.tasks.snapshot import Snapshot
 
 
-@dataclass(frozen=True)
-class Match:
-    photo: Photo
-    score: float  # From 0 to 1. With the default matcher, about the chance of the same scene.
-    confident: bool
-
-
-@dataclass(frozen=True)
-class Matches(Grouping):
-    """Its one group is the query, then the matches."""
-
-    noun = "search"
-
-    matches: tuple[Match, ...] = ()  # The best first.
-
-    @property
-    def query(self) -> Photo:
-        return self.groups[0].exemplar
-
-    @property
-    def headline(self) -> str:
-        sure = sum(match.confident for match in self.matches)
-        found = f"{sure or 'No'} confident match{'es' * (sure != 1)}"
-        return f"{found} among {counted(self.stats.photos, 'photo')}"
-
-
-def search(
-    query: Source, sources: Sources, scope: Scope, top: int = 10, matcher: str | Matcher = "auto"
-) -> Matches:
-    check_count(top, "top")
-    matcher = matcher_named(matcher)
-    asked = read_query(query, matcher, scope)
-    collection = collect(sources, matcher.embedder, scope)
-    (photo,), inputs = asked.photos, collection.inputs
-    own = [
-        at
-        for at, other in enumerate(collection.photos)
-        if _is_same(photo, other, asked, collection)
-    ]
-    matches = matches_of(asked.shelf, collection, own, top, matcher)
-    photo = replace(photo, index=len(inputs))
+def search(snapshot: Snapshot, query: Source, top: int, matcher: str | Matcher) -> Matches:
+    check_search(query, top)
+    collection, matcher = snapshot.collection, matcher_named(matcher)
+    # Here, since a worker on another machine may not see the query.
+    cache = replace(collection.cache, usual=usual_extractors(matcher.embedder), workers=THREADS)
+    try:
+        asked = collect(listed([query]), Scope(), cache, None)
+    except NoPhotosError as error:
+        raise _unusable(error.skipped) from error
+    matches = matches_of(snapshot, asked.features, _places_of(asked, collection), top, matcher)
+    photo = replace(asked.photos[0], index=len(collection.inputs))
     return Matches(
-        (Group((photo, *(match.photo for match in matches)), {}),),
-        collection.skipped,
-        replace(collection.stats, decoded=collection.decoded + asked.decoded),
-        tuple(collection.notes),
-        Thumbnails([*inputs, *asked.inputs], are_indexed=True),
+        groups=(Group((photo, *(match.photo for match in matches)), {}),),
         matches=matches,
+        **shared_fields(collection, more_inputs=asked.inputs),
     )
 
 
-def read_query(query: Source, matcher: Matcher, scope: Scope) -> Collection:
+def check_search(query: Source, top: int) -> None:
+    """As far as that can be done without reading the query."""
+    check_count(top, "top")
     if isinstance(query, str | os.PathLike) and os.path.isdir(query):
         raise UsageError(f"The query must be one photo, and {os.fspath(query)} is a folder.")
-    try:
-        asked = collect([query], matcher.embedder, Scope(progress=scope.progress))
-    except ExemplaError as error:
-        cause = str(error).removeprefix("Found no photo that can be read.\n  ")
-        raise type(error)(f"Cannot use the query. {cause}") from error
-    if len(asked.inputs) > 1:
-        raise UsageError(f"The query must be one photo, not {len(asked.inputs)}.")
-    return asked
+    inputs = find_inputs(listed([query]), (), unwatched, as_listed=False)
+    if len(inputs) > 1:
+        raise UsageError(f"The query must be one photo, not {len(inputs)}.")
+    if len(skipped := [item for item in inputs if isinstance(item, Skipped)]) == len(inputs):
+        raise _unusable(skipped)
 
 
 def matches_of(
-    query: Shelf, collection: Collection, own: list[int], top: int, matcher: Matcher
+    snapshot: Snapshot, query: PhotoFeatures, own: list[int], top: int, matcher: Matcher
 ) -> tuple[Match, ...]:
     """`own` are the query's positions in the collection, which are left out."""
-    shelf = collection.shelf
-    query = replace(query, workers=shelf.workers, tally=shelf.tally)
-    positions, scores, odds = matcher.ranking(query, shelf, top + len(own))
+    snapshot.require(with_byproducts(matcher.embedder))
+    photos, features = snapshot.collection.photos, snapshot.collection.features
+    positions, scores, log_odds = matcher.ranking(query, features, top + len(own))
     others = np.flatnonzero(~np.isin(positions, own))[:top]
     return tuple(
-        Match(collection.photos[positions[at]], float(scores[at]), bool(odds[at] > 0))
-        for at in others
+        Match(photos[positions[at]], float(scores[at]), bool(log_odds[at] > 0)) for at in others
     )
 
 
-def _is_same(query: Photo, other: Photo, asked: Collection, collection: Collection) -> bool:
-    """The same file by any name, or the same object. A copy is another photo, and a match."""
-    if not (query.path and other.path):
-        return asked.inputs[0] is collection.inputs[other.index]
-    for path in (other.path,) * (query.digest == other.digest) + other.companions:
-        with suppress(OSError):
-            if path == query.path or os.path.samefile(path, query.path):
-                return True
+def _unusable(skipped: Sequence[Skipped]) -> NoPhotosError:
+    cause = "{}: {}".format(*skipped[0]) if skipped else "It is no photo."
+    return NoPhotosError(f"Cannot use the query. {cause}", skipped)
+
+
+def _places_of(asked: Collection, collection: Collection) -> list[int]:
+    """Where the query itself is: the same file by any name, or the same object.
+
+    A copy of it is another photo, and a match.
+    """
+    (query,), (source,) = asked.photos, asked.inputs
+    if isinstance(source, MemoryPhoto):
+        inputs = (collection.inputs[photo.index] for photo in collection.photos)
+        return [
+            at
+            for at, other in enumerate(inputs)
+            if isinstance(other, MemoryPhoto) and other.image is source.image
+        ]
+    return [
+        at
+        for at, other in enumerate(collection.photos)
+        if (other.digest == query.digest and _is_same_file(str(other), str(query)))
+        or any(_is_same_file(path, str(query)) for path in other.companions)
+    ]
+
+
+def _is_same_file(first: str, second: str) -> bool:
+    with suppress(OSError):
+        return first == second or os.path.samefile(first, second)
     return False

@@ -1,54 +1,64 @@
 """Pick the photos that stand for a collection."""
 
-from dataclasses import dataclass, field
-from pathlib import Path
-
 import numpy as np
 
-from exempla.cluster.graph import everyone, where
-from exempla.decisions import read_decisions
-from exempla.errors import UsageError
+from exempla._base.arrays import Ints, Mask, all_indices, indices_where
+from exempla._base.errors import UsageError
+from exempla._base.text import counted
+from exempla.decisions.log import DecisionLog
+from exempla.photos.photo import Photo
+from exempla.results.summary import Summary
+from exempla.tasks.checks import check_summary
 from exempla.tasks.choices import Choices, chosen
-from exempla.tasks.collection import Collection
-from exempla.tasks.embeddings import Embeddings, embedded
-from exempla.tasks.grouping import Grouping, check_order, ordered
-from exempla.tasks.inputs import Sources, check_count
-from exempla.tasks.scope import Scope
-from exempla.tasks.summarizer import METHODS, Summarizer
+from exempla.tasks.result_fields import ordered, shared_fields
+from exempla.tasks.snapshot import Snapshot
 from exempla.tasks.verdicts import Verdicts
 
 
-@dataclass(frozen=True)
-class Summary(Grouping):
-    noun = "exemplar"
-
-    # The groups' own collection, for exporting its vectors.
-    collection: Collection | None = field(default=None, repr=False, compare=False)
-
-
 def summarize(
-    sources: Sources,
-    scope: Scope,
-    k: int = 20,
-    *,
-    method: str = "fsap",
-    features: str | Path | None = None,
-    embeddings: Embeddings | None = None,
-    keep: Choices = (),
-    never: Choices = (),
-    order: str = "size",
+    snapshot: Snapshot,
+    log: DecisionLog,
+    k: int,
+    method: str,
+    keep: Choices,
+    never: Choices,
+    order: str,
 ) -> Summary:
-    check_count(k, "k")
-    check_order(order)
-    if method not in METHODS:
-        raise UsageError(f"The method must be one of {', '.join(METHODS)}, not {method!r}.")
-    decisions = read_decisions()
-    collection = embedded(sources, features, embeddings, scope)
-    photos, summarizer = collection.photos, Summarizer(collection)
+    check_summary(k, method, order)
+    collection, vectors, original_of = snapshot.collection, snapshot.vectors, snapshot.originals()
+    photos = collection.photos
+    kept, barred = _kept_and_barred(photos, original_of, k, keep, never)
+    summarizer = snapshot.summarizer()
+    groups, notes = summarizer.summarize(all_indices(len(photos)), k, log, method, kept, barred)
+    if len(groups) < k:
+        is_limited = len(groups) < len(np.unique(original_of))
+        notes.append(
+            f"Found only {counted(len(groups), 'distinct picture')}"
+            f"{' that may be chosen' * is_limited}, "
+            f"fewer than the {k} asked for, so all are exemplars."
+        )
+    rejected = Verdicts(collection, original_of, log).rejected
+    rows = np.full(len(collection.inputs), -1)
+    rows[[photo.index for photo in photos]] = all_indices(len(photos))
+    shared = vectors.view()
+    shared.flags.writeable = False  # The library goes on using them.
+    return Summary(
+        groups=ordered(list(map(summarizer.group, groups)), order, collection),
+        order=order,
+        rejected=frozenset(photos[at] for at in indices_where(rejected)),
+        vectors=shared,
+        vector_rows=rows,
+        **shared_fields(collection, notes),
+    )
+
+
+def _kept_and_barred(
+    photos: list[Photo], original_of: Ints, k: int, keep: Choices, never: Choices
+) -> tuple[Mask, Mask]:
+    """(n_photos,) each. Barring a photo bars its copies, unless one of them is to be kept."""
     kept, barred = chosen(photos, keep, "keep"), chosen(photos, never, "never")
     if (kept & barred).any():
-        raise UsageError(f"{photos[where(kept & barred)[0]]} is in both keep and never.")
-    everything, original_of = everyone(len(photos)), collection.original_of
+        raise UsageError(f"{photos[indices_where(kept & barred)[0]]} is in both keep and never.")
     barred = np.isin(original_of, np.setdiff1d(original_of[barred], original_of[kept]))
     if (count := len(np.unique(original_of[kept]))) > k:
         raise UsageError(
@@ -56,24 +66,4 @@ def summarize(
         )
     if barred.all():
         raise UsageError("Every photo is in never, so none can be chosen.")
-
-    picks = summarizer.picks(everything, k, method, kept, barred)
-    picks, notes = summarizer.honour(decisions, everything, picks, kept, barred)
-    if len(picks) < k:
-        found = "1 distinct picture" if len(picks) == 1 else f"{len(picks)} distinct pictures"
-        is_limited = len(picks) < len(np.unique(original_of))
-        notes.append(
-            f"Found only {found}{' that may be chosen' * is_limited}, "
-            f"fewer than the {k} asked for, so all are exemplars."
-        )
-    groups = [summarizer.group(*found) for found in summarizer.members(everything, picks)]
-    return Summary(
-        ordered(groups, order, collection),
-        collection.skipped,
-        collection.stats,
-        (*notes, *collection.notes),
-        collection.thumbnails,
-        order,
-        frozenset(photos[at] for at in where(Verdicts(collection, decisions).rejected)),
-        collection,
-    )
+    return kept, barred

@@ -1,89 +1,95 @@
 """Choose exemplars among any of a collection's photos, counting copies and bursts once."""
 
-from collections.abc import Callable
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints, Mask
+from exempla._base.arrays import Floats, Ints, Mask, all_indices, indices_where
 from exempla.cluster.fsap import fsap
-from exempla.cluster.graph import everyone, grouped, where
-from exempla.cluster.kcenters import kcenters
-from exempla.cluster.problem import Clustering, Problem
+from exempla.cluster.graph import grouped
+from exempla.cluster.problem import Problem
 from exempla.cluster.search import resize
 from exempla.cluster.spaces import space_of
-from exempla.decisions import Decisions
-from exempla.errors import ExemplaError
-from exempla.matching.takes import bursts
-from exempla.tasks.collection import Collection
-from exempla.tasks.results import Group
-from exempla.tasks.shots import Judge
+from exempla.collection import Collection
+from exempla.decisions.log import DecisionLog
+from exempla.features import Embedder
+from exempla.matching.bursts import find_bursts
+from exempla.results.group import Group
+from exempla.tasks.best_shot import Judge
+from exempla.tasks.methods import METHODS
 from exempla.tasks.verdicts import Verdicts
 
 _AS_TYPICAL = 1.15  # Times the exemplar's sum of distances.
 _STAND_INS = 32
 
 
-def _exact(problem: Problem, count: int) -> Clustering:
-    from exempla.cluster.exact import ExactPropagation
+class Members(NamedTuple):
+    """One group of a summary. Each array is (n_members,)."""
 
-    try:
-        return ExactPropagation().fit(problem, count).clustering
-    except MemoryError as error:
-        raise ExemplaError(
-            "Exact affinity propagation needs too much memory here. Use the method fsap."
-        ) from error
-
-
-METHODS: dict[str, Callable[[Problem, int], Clustering]] = {
-    "fsap": fsap,
-    "ap": _exact,
-    "kcenters": kcenters,
-}
+    photos: Ints  # The exemplar, and then the nearest to it.
+    distances: Floats
 
 
 class Summarizer:
-    """Photos go by their positions in the collection."""
+    """Photos go by their positions in the collection, and masks are (n_photos,).
 
-    def __init__(self, collection: Collection) -> None:
-        self._collection, self._original_of = collection, collection.original_of
-        self._judge = Judge(collection) if len(collection.shelf) else None
-        self._flawed = (
-            self._judge.flawed() if self._judge else np.zeros_like(self._original_of, bool)
-        )
-        self._space = space_of(collection.vectors)
+    Bursts are found when it is made. `shot_of` has for each photo the best shot of its burst, or
+    if it is in none, its original.
+    """
 
-    @cached_property
-    def shot_of(self) -> Ints:
-        """For each photo, the best shot of its burst, or of its copies."""
-        if not (self._judge and self._collection.has_patches):
-            return self._original_of
-        self._collection.scope.progress("Looking for bursts")
-        originals, picture_of = np.unique(self._original_of, return_inverse=True)
-        shelf = self._collection.shelf
-        leaders = bursts(shelf if len(originals) == len(shelf) else shelf.subset(originals))
-        (offsets, order), shots = grouped(leaders, len(leaders)), originals.copy()
-        found = [order[offsets[at] : offsets[at + 1]] for at in where(np.diff(offsets) > 1)]
-        ranked = self._judge.ranked([originals[takes] for takes in found])
-        for takes, (best_first, _) in zip(found, ranked, strict=True):
-            shots[takes] = best_first[0]
-        return np.asarray(shots[picture_of])
+    def __init__(self, collection: Collection, vectors: Floats, original_of: Ints) -> None:
+        self._collection, self._vectors, self._original_of = collection, vectors, original_of
+        self._space = space_of(vectors)
+        self._nothing = np.zeros(len(vectors), bool)
+        self._flawed, self.shot_of = self._nothing, original_of
+        if embedder := collection.embedder:
+            judge = Judge(collection, original_of, embedder)
+            self._flawed = judge.flawed()
+            if embedder.knows_content:
+                self.shot_of = self._best_shots(judge, embedder)
 
-    def picks(
+    def summarize(
         self,
         photos: Ints,
         k: int,
+        log: DecisionLog,
         method: str = "fsap",
         kept: Mask | None = None,
         barred: Mask | None = None,
-    ) -> Ints:
+        sample: int = 0,
+    ) -> tuple[list[Members], list[str]]:
+        """`k` groups of these photos, which are in rising order, and what to tell the user.
+
+        `kept` must be exemplars, and `barred` must not. With a `sample`, the exemplars come from so
+        many photos. Their order is that of their digests, which is as good as random.
+        """
+        kept, barred = (self._nothing if mask is None else mask for mask in (kept, barred))
+        picks = self._picks(photos[: sample or None], k, method, kept, barred)
+        if len(picks) < k and 0 < sample < len(photos):
+            picks = self._picks(photos, k, method, kept, barred)
+        picks, notes = self._apply_decisions(log, photos, picks, kept, barred)
+        return self._groups(photos, picks), notes
+
+    def _best_shots(self, judge: Judge, embedder: Embedder) -> Ints:
+        self._collection.cache.progress("Looking for bursts")
+        originals, picture_of = np.unique(self._original_of, return_inverse=True)
+        features = self._collection.features
+        pictures = features if len(originals) == len(features) else features.subset(originals)
+        leaders = find_bursts(pictures, embedder)
+        (offsets, order), shots = grouped(leaders, len(leaders)), originals.copy()
+        bursts = [
+            order[offsets[at] : offsets[at + 1]] for at in indices_where(np.diff(offsets) > 1)
+        ]
+        ranked = judge.ranked([originals[takes] for takes in bursts])
+        for takes, (best_first, _) in zip(bursts, ranked, strict=True):
+            shots[takes] = best_first[0]
+        return np.asarray(shots[picture_of])
+
+    def _picks(self, photos: Ints, k: int, method: str, kept: Mask, barred: Mask) -> Ints:
         """`k` of these photos, or one of each picture if there are fewer."""
-        kept, barred = (
-            np.zeros_like(self._flawed) if mask is None else mask for mask in (kept, barred)
-        )
         fixed = self._one_each(photos[kept[photos]], self._original_of)
-        # A burst goes by a kept take, or else by its best that may be chosen.
-        by_claim = photos[
+        # One take stands for each burst: a kept one, or else the best that may be chosen.
+        by_merit = photos[
             np.lexsort(
                 (
                     self._original_of[photos] != photos,
@@ -93,35 +99,27 @@ class Summarizer:
                 )
             )
         ]
-        points = np.union1d(self._one_each(by_claim, self.shot_of), fixed)
+        points = np.union1d(self._one_each(by_merit, self.shot_of), fixed)
         if (~barred[points]).sum() < k:  # Every burst has its pick, and the rest are other takes.
             fixed = points[~barred[points]]
-            points = self._one_each(np.concatenate([fixed, by_claim]), self._original_of)
-        self._collection.scope.progress("Choosing exemplars")
+            points = self._one_each(np.concatenate([fixed, by_merit]), self._original_of)
+        self._collection.cache.progress("Choosing exemplars")
         problem = self._problem(points, np.isin(points, fixed), barred[points])
         clustering = METHODS[method](problem, min(k, int((~problem.never).sum())))
         picks = points[clustering.exemplars]
-        for label in where(self._flawed[picks] & ~kept[picks]):
+        for label in indices_where(self._flawed[picks] & ~kept[picks]):
             members = points[clustering.labels == label]
             sound = members[~(self._flawed | barred)[members]]
             picks[label] = self._stand_in(picks[label], members, sound, _AS_TYPICAL)
         return picks
 
-    def honour(
-        self,
-        decisions: Decisions,
-        photos: Ints,
-        picks: Ints,
-        kept: Mask | None = None,
-        barred: Mask | None = None,
+    def _apply_decisions(
+        self, log: DecisionLog, photos: Ints, picks: Ints, kept: Mask, barred: Mask
     ) -> tuple[Ints, list[str]]:
-        """Change as few picks as the user's decisions need. Also return what to tell the user."""
-        verdicts = Verdicts(self._collection, decisions)
+        """Change as few picks as the user's decisions need. Also returns what to tell the user."""
+        verdicts = Verdicts(self._collection, self._original_of, log)
         if not (verdicts.kept | verdicts.rejected | (verdicts.cover_turn > 0))[photos].any():
             return picks, []
-        kept, barred = (
-            np.zeros_like(self._flawed) if mask is None else mask for mask in (kept, barred)
-        )
         barred = barred | verdicts.rejected & ~kept
         if barred[photos].all():
             return picks, ["You rejected every photo, so your rejections are ignored."]
@@ -136,7 +134,7 @@ class Summarizer:
             return stay[fsap(problem, count).exemplars], notes
 
         changed = [stay]
-        for members, _ in self.members(photos, picks):
+        for members, _ in self._groups(photos, picks):
             allowed, pick = members[~barred[members]], members[0]
             if not len(allowed) or kept[allowed].any():
                 continue
@@ -156,11 +154,11 @@ class Summarizer:
         if len(picks) != count:
             is_pick = np.isin(points, picks)
             problem = self._problem(points, kept[points], barred[points])
-            picks = points[resize(problem, where(is_pick), count, np.random.default_rng(0))]
+            picks = points[resize(problem, indices_where(is_pick), count, np.random.default_rng(0))]
         return picks, notes
 
-    def members(self, photos: Ints, picks: Ints) -> list[tuple[Ints, Floats]]:
-        """Each pick's photos and their distances to it: the pick, then the nearest.
+    def _groups(self, photos: Ints, picks: Ints) -> list[Members]:
+        """Give each photo to its nearest pick.
 
         Copies stay with their picture, and takes with their burst unless it has several picks.
         """
@@ -171,7 +169,7 @@ class Summarizer:
         units, unit_of = np.unique(
             np.where(picks_in[shots] > 1, originals, shots), return_inverse=True
         )
-        label_of[picks] = everyone(len(picks))
+        label_of[picks] = all_indices(len(picks))
         labels = label_of[self._space.nearest(units, picks, 1)[0][:, 0]]
         own_units = np.where(
             picks_in[self.shot_of[picks]] > 1, self._original_of[picks], self.shot_of[picks]
@@ -181,19 +179,23 @@ class Summarizer:
         distances = self._space.pairs(photos, picks[labels])
         order = np.lexsort((distances, picks[labels] != photos))
         offsets, ranked = grouped(labels[order], len(picks))
-        return [(photos[part], distances[part]) for part in np.split(order[ranked], offsets[1:-1])]
+        return [Members(photos[at], distances[at]) for at in np.split(order[ranked], offsets[1:-1])]
 
-    def group(self, members: Ints, distances: Floats) -> Group:
+    def group(self, found: Members) -> Group:
+        """As a result shows it."""
+        members, distances = found
         photos, originals = self._collection.photos, self._original_of[members]
         originals[originals == originals[0]] = members[0]
-        copies = {photos[members[at]]: photos[originals[at]] for at in where(originals != members)}
+        copies = {
+            photos[members[at]]: photos[originals[at]] for at in indices_where(originals != members)
+        }
         return Group(
             tuple(photos[at] for at in members.tolist()), copies, tuple(distances.tolist())
         )
 
     def _problem(self, points: Ints, kept: Mask, barred: Mask) -> Problem:
         is_all = len(points) == self._space.size
-        space = self._space if is_all else space_of(self._collection.vectors[points])
+        space = self._space if is_all else space_of(self._vectors[points])
         return Problem.of(space, keep=kept, never=barred)
 
     def _stand_in(self, pick: int, members: Ints, candidates: Ints, tolerance: float) -> int:
@@ -209,5 +211,5 @@ class Summarizer:
 
     @staticmethod
     def _one_each(photos: Ints, unit_of: Ints) -> Ints:
-        """The first photo of each unit, in rising order."""
+        """Of the photos with one value in `unit_of`, the first only. They come in rising order."""
         return np.sort(photos[np.unique(unit_of[photos], return_index=True)[1]])

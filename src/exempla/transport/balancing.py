@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints
-from exempla.jit import kernel, unsigned
+from exempla._base.arrays import Floats, Ints
+from exempla._base.jit import kernel, unsigned
 
 _INFINITE_BITS = 0x7FF << 52
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from exempla.arrays import Floats
-from exempla.jit import kernel
+from exempla._base.arrays import Floats
+from exempla._base.jit import kernel
 
 _ROUNDS, _DECAY = 10, 0.82
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from exempla.arrays import Floats, Ints
-from exempla.threads import in_threads
+from exempla._base.arrays import Floats, Ints
+from exempla._base.threads import in_threads
 from exempla.transport.pair import emd, emd_bound
 
 # From the points of two sets to the cost between each two. It is called from several threads.

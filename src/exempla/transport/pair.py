@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from exempla.arrays import Floats, Ints
+from exempla._base.arrays import Floats, Ints
 from exempla.transport.balancing import balanced
 from exempla.transport.bound import dual_value
 from exempla.transport.simplex import solve

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints
-from exempla.jit import kernel, unsigned
+from exempla._base.arrays import Floats, Ints
+from exempla._base.jit import kernel, unsigned
 
 _EPSILON = 2.0**-52
 _ROWS_PER_PIVOT = 2  # Searching more finds better arcs, and does not repay the time.

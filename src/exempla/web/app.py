@@ -15,7 +15,8 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import ClientDisconnect
 
 from exempla import __version__
-from exempla.errors import ExemplaError, MissingError, UsageError
+from exempla._base.errors import ExemplaError, MissingError, UsageError
+from exempla.collection.selection import NoPhotosError
 from exempla.report.page import environment
 from exempla.web import browsing, picking, pictures, summarizing
 from exempla.web.guard import Guard
@@ -66,9 +67,8 @@ def application(service: Service, token: str | None = None) -> FastAPI:
 
 async def _explained(request: Request, error: Exception) -> Response:
     """FastAPI's own answer repeats the input, which may be huge, or NaN that JSON cannot hold."""
-    status = (
-        404 if isinstance(error, MissingError) else 422 if isinstance(error, UsageError) else 409
-    )
+    is_bad_input = isinstance(error, UsageError | NoPhotosError)
+    status = 404 if isinstance(error, MissingError) else 422 if is_bad_input else 409
     detail = str(error) if isinstance(error, ExemplaError) else ""
     if isinstance(error, RequestValidationError):
         faults = (

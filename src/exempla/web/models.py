@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from exempla import __version__
-from exempla.decisions import Action
+from exempla.decisions.log import Action
 from exempla.web.limits import MOST_ITEMS, MOST_PICKS, MOST_WIDTH
 
 Id = Annotated[

@@ -5,11 +5,9 @@ from typing import Literal
 from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 
-from exempla import decisions
-from exempla.errors import UsageError
+from exempla._base.errors import UsageError
 from exempla.export.archive import zipped_picks
-from exempla.tasks.grouping import Grouping
-from exempla.tasks.summarize import Summary
+from exempla.results.grouping import Grouping
 from exempla.web import models
 from exempla.web.browsing import Count, Strictness
 from exempla.web.service import Served
@@ -27,15 +25,15 @@ def decide(decision: models.Decision, service: Served) -> models.Decision:
         raise UsageError("A merge needs `other`.")
     digests = [bytes.fromhex(name) for name in (decision.id, decision.other) if name]
     for digest in digests:
-        service.loaded().position(digest)
-    decisions.decide(decision.action, *digests)
+        service.loaded().snapshot.position(digest)
+    service.decisions.add(decision.action, *digests)
     return decision
 
 
 @router.post("/decisions/undo")
 def undo(service: Served) -> models.Undone:
     """Take back the last decision about a served photo."""
-    last = decisions.undo(service.loaded().collection.position_of)
+    last = service.decisions.undo(service.loaded().snapshot.collection.position_of)
     return models.Undone(
         undone=last and models.Decision(action=last[0], id=last[1].hex(), other=None)
     )
@@ -57,12 +55,8 @@ async def picks(
 
     def work() -> Grouping:
         if of == "scenes":
-            return library.scenes(strictness).result("size")
-        groups = [
-            library.summarizer.group(members[:1], far) for members, far in library.level(k).groups
-        ]
-        collection = library.collection
-        return Summary(tuple(groups), (), collection.stats, (), collection.thumbnails)
+            return library.group_scenes(matcher=service.matcher, strictness=strictness)
+        return library.summarize(k)
 
     return StreamingResponse(
         zipped_picks(await service.slow.run(work)),

@@ -6,13 +6,13 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from exempla.errors import MissingError
+from exempla._base.errors import MissingError
+from exempla._base.text import printable
 from exempla.export.contents import plain_jpeg
+from exempla.features import index_key
 from exempla.features.thumbnail import Thumbnail
-from exempla.index.store import open_store
 from exempla.photos.files import PhotoFile, UnreadableError, reason_for, stamp_of
 from exempla.photos.remote import is_url
-from exempla.text import printable
 from exempla.web.browsing import PhotoId
 from exempla.web.service import Served
 
@@ -26,13 +26,17 @@ router = APIRouter(prefix="/api/photos", tags=["Pictures"], responses=_JPEG)
 
 
 @router.get("/{id}/thumbnail", response_class=Response)
-def thumbnail(id: PhotoId, request: Request) -> Response:
+def thumbnail(id: PhotoId, request: Request, service: Served) -> Response:
     """About 400 × 300 pixels, of any photo in the index."""
 
     def jpeg() -> bytes:
-        with open_store() as store:
-            found = store.values(Thumbnail.key, [digest := bytes.fromhex(id)])
-        if digest not in found:
+        digest = bytes.fromhex(id)
+        found = service.index.values(index_key(Thumbnail()), [digest])
+        if not found and service.library:
+            now = service.library.snapshot
+            source = now.collection.features.sources[now.position(digest)]
+            found = now.collection.cache.available(Thumbnail(), {digest: source})
+        if not found:
             raise MissingError(f"There is no photo {id} in the index.")
         return found[digest]
 
@@ -42,9 +46,9 @@ def thumbnail(id: PhotoId, request: Request) -> Response:
 @router.get("/{id}/large", response_class=Response)
 async def large(id: PhotoId, request: Request, service: Served) -> Response:
     """A served photo of any format as a JPEG of up to 16 megapixels."""
-    library = service.loaded()
-    photo = library.collection.photos[library.position(bytes.fromhex(id))]
-    file = library.collection.inputs[photo.index]
+    now = service.loaded().snapshot
+    photo = now.collection.photos[now.position(bytes.fromhex(id))]
+    file = now.collection.inputs[photo.index]
     assert isinstance(file, PhotoFile)
 
     def jpeg() -> bytes:

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import uvicorn
 
-from exempla.errors import ExemplaError, UsageError
+from exempla._base.errors import ExemplaError, UsageError
 from exempla.photos.files import reason_for
 from exempla.web.app import application
 from exempla.web.guard import is_loopback

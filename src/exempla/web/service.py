@@ -1,35 +1,40 @@
 """What the server holds: the library, loaded in the background, and the lanes for work."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
-from typing import Annotated, Any
+from typing import Annotated, TypeVar, Unpack
 
 from fastapi import Depends, HTTPException, Request
 
-from exempla.errors import ExemplaError
-from exempla.features import Extractor, embedder_named
+from exempla._base.errors import ExemplaError
+from exempla._base.meter import Pace
+from exempla._base.text import printable, printable_lines
+from exempla._base.threads import thread_count
+from exempla.api import Library
+from exempla.decisions import Decisions
+from exempla.features import embedder_named
+from exempla.index import Index
 from exempla.matching import matcher_named
-from exempla.report.meter import Pace
 from exempla.report.page import title_of
-from exempla.tasks.collection import collect
-from exempla.tasks.library import Library
-from exempla.tasks.rehearsal import rehearse_summaries
-from exempla.tasks.scope import scope_of
-from exempla.text import printable, printable_lines
-from exempla.threads import thread_count
+from exempla.tasks.library import Options
+from exempla.tasks.precompile import precompile_summaries
+from exempla.tasks.snapshot import Snapshot
 from exempla.web.limits import Lane
 from exempla.web.models import Health
+
+_Answer = TypeVar("_Answer")
 
 
 class Service:
     def __init__(
-        self, sources: Sequence[str] = (), features: str | None = None, **reading: Any
+        self, sources: Sequence[str] = (), features: str | None = None, **options: Unpack[Options]
     ) -> None:
-        self._sources, self._reading = sources, reading
-        self.embedder: Extractor = embedder_named(features or "dinov2")
+        self.index, self.decisions, self.embedder = Index(), Decisions(), embedder_named(features)
         # Whoever chose other features may have no way to download DINOv2.
         self.matcher = matcher_named("auto" if features in {None, "dinov2"} else "semd")
+        self._sources = sources
+        self._options = options | Options(index=self.index, decisions=self.decisions)
         self.library: Library | None = None
         self.health = Health(state="indexing" if sources else "empty")
         self.quick, self.pictures = Lane(thread_count()), Lane(2)
@@ -43,6 +48,8 @@ class Service:
     def stop(self) -> None:
         self._stopping.set()
         self._thread.join(10)
+        if self.library:
+            self.library.close()
 
     def loaded(self, scenes: bool = False) -> Library:
         if self.library and (self.health.state == "ready" or not scenes):
@@ -50,22 +57,28 @@ class Service:
         reasons = {"empty": "The server has no photos of its own.", "failed": self.health.error}
         raise HTTPException(409, reasons.get(self.health.state, "Still indexing. See /api/health."))
 
+    async def answer(self, lane: Lane, question: Callable[[Snapshot], _Answer]) -> _Answer:
+        """Put a question to the served photos. One on the lane for scenes needs those found."""
+        return await lane.run(self.loaded(scenes=lane is self.scenes).answer, question)
+
+    def current_health(self) -> Health:
+        if self.library:  # It drops the photos that have vanished.
+            self.health.photos, self.health.skipped = len(self.library), len(self.library.skipped)
+        return self.health
+
     def _load(self) -> None:
         try:
             if not self._sources:  # So that the first request does not wait for compiling.
-                rehearse_summaries()
+                precompile_summaries()
                 return
-            with scope_of(**self._reading, progress=self._watch) as scope:
-                collection = collect(self._sources, self.embedder, scope)
-                library = Library(collection, self.matcher)
-                library.level(20)
-                self.health.title = printable(title_of(list(map(str, collection.photos))))
-                self.health.photos = len(collection.photos)
-                self.health.skipped = len(collection.skipped)
-                self.library, self.health.state = library, "finding scenes"
-                library.scenes(0.5)
-                self.health.state = "ready"
-                self._stopping.wait()  # Later searches use the scope's workers too.
+            options = self._options | Options(progress=self._watch)
+            library = Library(self._sources, features=self.embedder, **options)
+            log = library.decision_log()
+            library.answer(lambda now: now.overview().level(20, log))
+            self.health.title = printable(title_of(list(map(str, library.photos))))
+            self.library, self.health.state = library, "finding scenes"
+            library.answer(lambda now: now.scene_finder(self.matcher).scenes(0.5, log))
+            self.health.state = "ready"
         except CancelledError:
             pass
         except Exception as error:

@@ -1,21 +1,19 @@
 """Routes that summarise a caller's ranked list: of ids, vectors or images."""
 
 import io
-from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
 from fastapi import APIRouter, Query, Request, UploadFile
 
-from exempla.arrays import Floats, Ints
-from exempla.errors import ExemplaError, MissingError, UsageError
-from exempla.index.store import open_store
-from exempla.progress import unwatched
-from exempla.tasks.collection import Collection, collect
-from exempla.tasks.pages import pick_page
-from exempla.tasks.scope import Scope
-from exempla.tasks.summarizer import Summarizer
-from exempla.text import printable
+from exempla._base.arrays import Floats, Ints
+from exempla._base.errors import MissingError, UsageError
+from exempla._base.text import printable
+from exempla.api import Library
+from exempla.features import index_key
+from exempla.photos.photo import Photo
+from exempla.tasks.result_page import pick_page
+from exempla.tasks.snapshot import Snapshot
 from exempla.web import models
 from exempla.web.limits import MOST_ITEMS, MOST_WIDTH
 from exempla.web.service import Served, Service
@@ -67,21 +65,7 @@ def _of_ids(body: models.IdsRequest, service: Service) -> models.Picks:
     ids = list(dict.fromkeys(body.ids))
     # What was shown and has since left the list is still to be complemented.
     ids += sorted(set(body.already_shown).difference(ids))
-    digests, library, units = list(map(bytes.fromhex, ids)), service.library, None
-    known = library.collection.position_of if library else {}
-    if library and all(map(known.__contains__, digests)):
-        positions = np.array([known[digest] for digest in digests])
-        vectors, units = (
-            library.collection.vectors[positions],
-            library.summarizer.shot_of[positions],
-        )
-    else:
-        with open_store() as store:
-            stored = store.values(service.embedder.key, digests)
-        if missing := [digest for digest in digests if digest not in stored]:
-            raise MissingError(f"{len(missing)} ids are not indexed, such as {missing[0].hex()}.")
-        packed = bytearray().join(map(stored.__getitem__, digests))
-        vectors = np.frombuffer(packed, "<f4").reshape(len(digests), -1)
+    vectors, units = _vectors_and_bursts(list(map(bytes.fromhex, ids)), service)
     place_of = {name: at for at, name in enumerate(ids)}
     shown = [place_of[name] for name in body.already_shown]
     rank_of = {name: rank for rank, name in reversed(list(enumerate(body.ids)))}
@@ -94,6 +78,25 @@ def _of_ids(body: models.IdsRequest, service: Service) -> models.Picks:
         for group in pick_page(vectors, body.k, body.relevance, shown, units)
     ]
     return models.Picks(groups=picks)
+
+
+def _vectors_and_bursts(digests: list[bytes], service: Service) -> tuple[Floats, Ints | None]:
+    """Of served photos. Others that some command has indexed have only their vectors."""
+
+    def of_served(now: Snapshot) -> tuple[Floats, Ints] | None:
+        known = now.collection.position_of
+        if not all(map(known.__contains__, digests)):
+            return None
+        positions = np.array([known[digest] for digest in digests])
+        return now.vectors[positions], now.summarizer().shot_of[positions]
+
+    if service.library and (served := service.library.answer(of_served)):
+        return served
+    stored = service.index.values(index_key(service.embedder), digests)
+    if missing := [digest for digest in digests if digest not in stored]:
+        raise MissingError(f"{len(missing)} ids are not indexed, such as {missing[0].hex()}.")
+    packed = bytearray().join(map(stored.__getitem__, digests))
+    return np.frombuffer(packed, "<f4").reshape(len(digests), -1), None
 
 
 def _array_in(body: bytes) -> Any:
@@ -130,32 +133,24 @@ def _of_vectors(array: Any, choices: models.ByPosition) -> models.Picks:
 def _of_images(
     images: list[UploadFile], choices: models.ByPosition, service: Service
 ) -> models.Picks:
-    collection = uploaded(images, service)
-    order = np.argsort([photo.index for photo in collection.photos])
-    ranks = np.array([collection.photos[at].index for at in order])
     if any(rank >= len(images) for rank in choices.already_shown):
         raise UsageError(f"already_shown must be positions from 0 to {len(images) - 1}.")
+    uploads = [io.BytesIO(image.file.read()) for image in images]
+    library = Library(
+        uploads, features=service.embedder, index=service.index, decisions=None, progress=False
+    )
+    ranks = np.array([photo.index for photo in library.photos])
     shown = np.flatnonzero(np.isin(ranks, choices.already_shown)).tolist()
-    units = Summarizer(collection).shot_of[order]
-    groups = pick_page(collection.vectors[order], choices.k, choices.relevance, shown, units)
+    units = library.answer(lambda now: now.summarizer().shot_of[now.input_order])
+    groups = pick_page(library.vectors, choices.k, choices.relevance, shown, units)
     picks = _by_position([ranks[group] for group in groups])
+    reasons = dict(library.skipped)
     picks.skipped = [
-        models.Unread(
-            name=printable(images[int(name.split()[1])].filename), reason=printable(cause)
-        )
-        for name, cause in collection.skipped
+        models.Unread(name=printable(images[rank].filename), reason=printable(reason))
+        for rank in range(len(images))
+        if (reason := reasons.get(str(Photo(rank, None))))
     ]
     return picks
-
-
-def uploaded(images: Sequence[UploadFile], service: Service) -> Collection:
-    service.embedder.prepare(unwatched)  # Its failure is not the caller's.
-    try:
-        return collect(
-            [io.BytesIO(image.file.read()) for image in images], service.embedder, Scope()
-        )
-    except ExemplaError as error:
-        raise UsageError(str(error)) from error
 
 
 def _by_position(groups: list[Ints]) -> models.Picks:

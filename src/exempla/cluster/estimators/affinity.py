@@ -8,10 +8,9 @@ from scipy import sparse
 from sklearn.utils import check_array, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from exempla.arrays import Floats
+from exempla._base.arrays import Floats, all_indices
 from exempla.cluster.estimators.base import FLOAT_INPUT, PropagationEstimator, weights_of
 from exempla.cluster.exact import ExactPropagation
-from exempla.cluster.graph import everyone
 from exempla.cluster.preference import useful_range
 from exempla.cluster.problem import Problem
 from exempla.cluster.spaces import space_of
@@ -137,7 +136,7 @@ class AffinityPropagation(PropagationEstimator):
         if self.affinity == "precomputed":
             similarities: Floats = self._fitted_on.copy()
         else:
-            points = everyone(len(self.labels_))
+            points = all_indices(len(self.labels_))
             similarities = -space_of(self._fitted_on, self._metric()).block(points, points)
         np.fill_diagonal(similarities, self.preference_)
         return similarities

@@ -12,8 +12,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array, check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from exempla.arrays import Floats, Ints
-from exempla.cluster.graph import everyone, graph_of
+from exempla._base.arrays import Floats, Ints, all_indices
+from exempla.cluster.graph import graph_of
 from exempla.cluster.preference import similarity_quantile
 from exempla.cluster.problem import Clustering
 from exempla.cluster.propagation import Log, silent
@@ -50,7 +50,7 @@ class ExemplarEstimator(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             joined = sparse.vstack([sparse.csr_array(centers), sparse.csr_array(X)], format="csr")
         else:
             joined = np.vstack([centers, X])
-        exemplars, samples = np.split(everyone(joined.shape[0]), [centers.shape[0]])
+        exemplars, samples = np.split(all_indices(joined.shape[0]), [centers.shape[0]])
         return (
             space_of(joined, self._metric()).nearest(samples, exemplars, 1)[0][:, 0].astype(np.intp)
         )
@@ -169,8 +169,10 @@ def _most_similar(similarities: Any, exemplars: Ints) -> Ints:
     edges = sparse.coo_array(similarities[:, exemplars])
     edges.sum_duplicates()
     # As one graph: the exemplars first, then the samples.
-    samples = len(exemplars) + everyone(similarities.shape[0])
+    samples = len(exemplars) + all_indices(similarities.shape[0])
     graph = graph_of(
         int(samples[-1]) + 1, samples[edges.row], edges.col.astype(np.int32), -edges.data
     )
-    return graph.nearest(samples, everyone(graph.size) < len(exemplars), 1)[0][:, 0].astype(np.intp)
+    return graph.nearest(samples, all_indices(graph.size) < len(exemplars), 1)[0][:, 0].astype(
+        np.intp
+    )

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from exempla.arrays import Ints
+from exempla._base.arrays import Ints
 from exempla.cluster.estimators.base import PropagationEstimator, weights_of
 from exempla.cluster.fsap import QUICK, THOROUGH, fsap
 from exempla.cluster.problem import Problem

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from exempla.arrays import Floats
+from exempla._base.arrays import Floats
 from exempla.cluster.spaces.base import Space
 from exempla.cluster.spaces.dense import DenseVectors
 from exempla.cluster.spaces.dense_kernels import EUCLIDEAN, MANHATTAN, SQUARED

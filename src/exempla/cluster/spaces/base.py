@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints
-from exempla.cluster.graph import everyone, grouped
+from exempla._base.arrays import Floats, Ints, all_indices
+from exempla._base.threads import in_threads
+from exempla.cluster.graph import grouped
 from exempla.cluster.spaces.selection import fill_smallest
-from exempla.threads import in_threads
 
 _MOST_UNSAMPLED = 2000
 _BLOCK_ENTRIES = 1 << 17  # A block stays in a core's own cache.
@@ -42,7 +42,7 @@ class Space(ABC):
 
     def without_copies(self) -> tuple["Space", Ints]:
         """The distinct points, in an order set by their content, and each point's place in it."""
-        return self, everyone(self.size)
+        return self, all_indices(self.size)
 
     def block(self, rows: Ints, columns: Ints) -> Floats:
         return self.towards(columns)(rows)[: len(rows), : len(columns)]

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints
-from exempla.cluster.graph import everyone, grouped
+from exempla._base.arrays import Floats, Ints, all_indices
+from exempla._base.jit import kernel, unsigned
+from exempla._base.threads import in_threads
+from exempla.cluster.graph import grouped
 from exempla.cluster.spaces.base import Space
 from exempla.cluster.spaces.dense_kernels import fill_pairs, padded_block, panels_of
-from exempla.jit import kernel, unsigned
-from exempla.threads import in_threads
 
 _PAIRS_PER_JOB = 1 << 16
 _REGIONS = 128
@@ -48,14 +48,14 @@ class DenseVectors(Space):
         distinct = order[is_new]
         shuffle = self._by_region(distinct)
         ranks, places = np.empty_like(shuffle), np.empty_like(order)
-        ranks[shuffle] = everyone(len(shuffle))
+        ranks[shuffle] = all_indices(len(shuffle))
         places[order] = ranks[np.cumsum(is_new) - 1]
         return DenseVectors(self.points.take(distinct[shuffle], axis=0), self.metric), places
 
     def _by_region(self, points: Ints) -> Ints:
         """An order that keeps near points near in memory, once they outgrow the cache."""
         if len(points) < 20_000:
-            return everyone(len(points))
+            return all_indices(len(points))
         measure = self.towards(points[:_REGIONS])
         parts = np.array_split(points, len(points) // 2000)
         regions = in_threads(lambda rows: measure(rows)[: len(rows)].argmin(axis=1), parts)

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints
-from exempla.cluster.graph import Graph, everyone, graph_of, where
+from exempla._base.arrays import Floats, Ints, all_indices, indices_where
+from exempla._base.jit import kernel
+from exempla.cluster.graph import Graph, graph_of
 from exempla.cluster.spaces.base import Space
-from exempla.jit import kernel
 
 
 class DenseSimilarities(Space):
@@ -39,8 +39,8 @@ class DenseSimilarities(Space):
 
     def without_copies(self) -> tuple[Space, Ints]:
         """Here the order is the caller's. Copies have the same row and the same column."""
-        points, first_with = everyone(self.size), dict[bytes, int]()
-        firsts, suspects = points.copy(), where(self._highest == self.ceiling)
+        points, first_with = all_indices(self.size), dict[bytes, int]()
+        firsts, suspects = points.copy(), indices_where(self._highest == self.ceiling)
         for point in suspects[:, None]:
             content = self.block(point, points).tobytes() + self.block(points, point).tobytes()
             firsts[point] = first_with.setdefault(hashlib.sha256(content).digest(), point[0])

@@ -3,8 +3,8 @@
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from exempla.arrays import Floats, Ints
-from exempla.jit import kernel, unsigned
+from exempla._base.arrays import Floats, Ints
+from exempla._base.jit import kernel, unsigned
 
 _LANES = 32
 _MOST_INSERTED = 24  # For more, NumPy's partition is faster.

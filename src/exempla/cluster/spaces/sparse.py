@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from exempla.arrays import Floats, Ints
+from exempla._base.arrays import Floats, Ints
+from exempla._base.jit import kernel
 from exempla.cluster.spaces.base import Space
 from exempla.cluster.spaces.dense_kernels import EUCLIDEAN, MANHATTAN
-from exempla.jit import kernel
 
 _Compressed = tuple[Ints, Ints, Floats]
 

@@ -1,7 +1,7 @@
 // The address holds the place: #3 is the third group, and #3/7 its seventh photo.
 const TILES_AT_ONCE = 120;
 const cards = document.querySelectorAll(".card");
-const { noun } = document.body.dataset;
+const { kind } = document.body.dataset;
 const viewer = photoViewer(step, () => location.replace(`#${group.number}`));
 let group = null;
 let photoNumber = 0;
@@ -21,7 +21,7 @@ function readGroup(number) {
   return { number, leftOut, photos, about, related };
 }
 
-const withFiles = (made, { files }) => (noun === "original" ? element("figure", {}, made, fileList(files)) : made);
+const withFiles = (made, { files }) => (kind === "duplicates" ? element("figure", {}, made, fileList(files)) : made);
 
 function relatedTile(number) {
   const card = cards[number - 1];
@@ -50,10 +50,10 @@ function showGroup(number) {
   }
   const { leftOut } = group;
   byId("related").replaceChildren(relatedScenes(group.related.map(relatedTile)));
-  const place = { exemplar: `Group ${number} of ${cards.length} · nearest first`, scene: `Scene ${number} of ${cards.length}` };
-  const heading = noun === "search" ? byId("overview").querySelector("h1") : cards[number - 1].querySelector("b");
+  const place = { summary: `Group ${number} of ${cards.length} · nearest first`, scenes: `Scene ${number} of ${cards.length}` };
+  const heading = kind === "matches" ? byId("overview").querySelector("h1") : cards[number - 1].querySelector("b");
   byId("group-size").textContent = heading.textContent;
-  byId("group-place").textContent = [place[noun], group.about].filter(Boolean).join(" · ");
+  byId("group-place").textContent = [place[kind], group.about].filter(Boolean).join(" · ");
   byId("rest").textContent = leftOut ? `${leftOut.toLocaleString("en")} more did not fit in this file.` : "";
   linkTo(byId("previous-group"), number > 1 && `#${number - 1}`);
   linkTo(byId("next-group"), number < cards.length && `#${number + 1}`);
@@ -79,7 +79,7 @@ function showPhoto(number) {
 
 function followAddress() {
   const [number, photo] = location.hash.slice(1).split("/").map(Number);
-  showGroup(noun === "search" ? 1 : cards[number - 1] ? number : 0);
+  showGroup(kind === "matches" ? 1 : cards[number - 1] ? number : 0);
   showPhoto(group?.photos[photo - 1] ? photo : 0);
 }
 

@@ -5,6 +5,7 @@ let shown = {};
 let turn = 0;
 let health = null;
 let dropped = null;
+let isDragging = false; // The slider, which meanwhile shows quick drafts.
 
 function place() {
   const found = { ...DEFAULTS, ...Object.fromEntries(new URLSearchParams(location.hash.slice(1))) };
@@ -140,7 +141,18 @@ function lookFor(file) {
   draw({});
 }
 
-byId("k").addEventListener("input", ({ target }) => slide({ k: target.value, path: "" }));
+byId("k").addEventListener("input", ({ target }) => {
+  isDragging = true;
+  slide({ k: target.value, path: "" });
+});
+// "change" alone would not do, as it stays away if the slider ends where it began.
+for (const ending of ["change", "pointerup", "blur"]) {
+  byId("k").addEventListener(ending, () => {
+    if (!isDragging) return;
+    isDragging = false;
+    sliding = sliding.then(() => place().view === "overview" && draw({}));
+  });
+}
 byId("strictness").addEventListener("input", ({ target }) => slide({ strictness: target.value }));
 byId("undo").addEventListener("click", () => inTurn(undo));
 byId("keys").addEventListener("click", () => byId("help").showModal());

@@ -77,7 +77,7 @@ const leading = (photos, badge) => photos.map((photo, at) => withPictures(at || 
 const views = {
   async overview({ k, path }) {
     const ids = path ? path.split(".") : [];
-    const found = await api(`overview?${new URLSearchParams([["k", k], ...ids.map((id) => ["path", id])])}`);
+    const found = await api(`overview?${new URLSearchParams([["k", k], ["draft", isDragging], ...ids.map((id) => ["path", id])])}`);
     const back = ids.length && address({ path: ids.slice(0, -1).join("."), photo: "" });
     const heading = counted(found.size, "photo");
     if (!found.groups.length) {

@@ -1,0 +1,37 @@
+from ._base.errors import ExemplaError
+from .api import (
+    Duplicates,
+    Library,
+    Matches,
+    Scenes,
+    Summary,
+    duplicates,
+    group_scenes,
+    search,
+    summarize,
+)
+from .cluster import AffinityPropagation, FastSparseAffinityPropagation, KCenters, preference_range
+from .decisions import Decisions
+from .index import Index
+from .matching.paper import Semd
+
+__version__: str
+__all__ = [
+    "AffinityPropagation",
+    "Decisions",
+    "Duplicates",
+    "ExemplaError",
+    "FastSparseAffinityPropagation",
+    "Index",
+    "KCenters",
+    "Library",
+    "Matches",
+    "Scenes",
+    "Semd",
+    "Summary",
+    "duplicates",
+    "group_scenes",
+    "preference_range",
+    "search",
+    "summarize",
+]

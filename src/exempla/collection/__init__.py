@@ -1,0 +1,67 @@
+"""From a caller's sources to photos with features, which every task starts from.
+
+`intake.collect` makes a `Collection`, and is the only way in.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from exempla._base.arrays import Floats, Ints, indices_where
+from exempla.collection.feature_cache import FeatureCache
+from exempla.collection.inputs import Input
+from exempla.collection.photo_features import PhotoFeatures
+from exempla.features import Embedder
+from exempla.photos.files import Skipped
+from exempla.photos.photo import Photo
+
+
+@dataclass(frozen=True)
+class Collection:
+    """Photos in the order of their digests, so that no result depends on the caller's order.
+
+    Tasks name a photo by its position in `photos`. Its `index` is its place in `inputs`.
+    """
+
+    photos: list[Photo]
+    inputs: Sequence[Input]
+    skipped: tuple[Skipped, ...]
+    undated: int  # How many photos were left out for having no date.
+    features: PhotoFeatures  # In the photos' order. Empty if the caller gave the vectors.
+    # What summaries compare, (n_photos, n_features), and what gave it. `features.table` gives the
+    # vectors of any other embedder.
+    vectors: Floats | None = None
+    embedder: Embedder | None = None
+
+    @property
+    def cache(self) -> FeatureCache:
+        return self.features.cache
+
+    @property
+    def is_read(self) -> bool:
+        """Whether the photos have digests and features. With the caller's vectors they do not."""
+        return len(self.features) > 0
+
+    @cached_property
+    def position_of(self) -> dict[bytes, int]:
+        """By digest, the first photo that has it."""
+        return {digest: at for at, digest in reversed(list(enumerate(self.features.digests)))}
+
+    @cached_property
+    def first_identical(self) -> Ints:
+        """(n_photos,): the first photo with the same content as each."""
+        digests = self.features.digests
+        is_new = np.array([True, *map(bytes.__ne__, digests[1:], digests)])
+        return np.asarray(indices_where(is_new)[np.cumsum(is_new) - 1])
+
+    def subset(self, photos: Ints) -> Self:
+        """These of the photos, which must have been read. The positions must rise."""
+        return replace(
+            self,
+            photos=[self.photos[at] for at in photos.tolist()],
+            features=self.features.subset(photos),
+            vectors=None if self.vectors is None else self.vectors[photos],
+        )

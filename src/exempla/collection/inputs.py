@@ -1,0 +1,71 @@
+"""Sort out what a caller passed as photos: folders, paths, PIL images or arrays."""
+
+import io
+import os
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import TypeAlias
+
+import numpy as np
+from PIL import Image
+
+from exempla._base.errors import UsageError
+from exempla._base.progress import Progress
+from exempla.collection.in_memory import GivenImage, MemoryPhoto
+from exempla.photos.files import PhotoFile, Skipped
+from exempla.photos.finding import find_photos, listed_photos
+
+Source: TypeAlias = str | os.PathLike[str] | GivenImage
+Sources: TypeAlias = Source | Iterable[Source]
+Listed: TypeAlias = str | MemoryPhoto  # A source after its check.
+Input: TypeAlias = PhotoFile | Skipped | MemoryPhoto
+
+
+def listed(sources: Sources) -> list[Listed]:
+    """Each source as a path or as an image in memory. Nothing is searched or read yet."""
+    if isinstance(sources, np.ndarray) and sources.dtype.kind not in "OSU":
+        if sources.ndim < 3:
+            raise UsageError(
+                f"An array of shape {sources.shape} is not a stack of images. Pass vectors as "
+                "embeddings= beside their photos, or cluster them with "
+                "FastSparseAffinityPropagation."
+            )
+        is_one_image = sources.ndim == 3 and sources.shape[2] in {1, 3, 4}
+        sources = [sources] if is_one_image else list(sources)
+    if isinstance(sources, str | bytes | os.PathLike | Image.Image | io.BytesIO):
+        sources = [sources]
+    items: list[Listed] = []
+    # One for each object, since two threads must not load the same PIL image.
+    images: dict[int, MemoryPhoto] = {}
+    for source in sources:
+        if isinstance(source, str | bytes | os.PathLike):
+            if not (path := os.fsdecode(source)):
+                raise UsageError("A path is empty.")
+            items.append(path if os.path.lexists(path) else os.path.expanduser(path))
+        elif isinstance(source, Image.Image | io.BytesIO):
+            items.append(images.setdefault(id(source), MemoryPhoto(source)))
+        elif hasattr(source, "__array__"):
+            items.append(MemoryPhoto(np.asarray(source)))
+        else:
+            raise UsageError(
+                f"A photo must be a path, a PIL image or an array, not {type(source).__name__}."
+            )
+    return items
+
+
+def find_inputs(
+    sources: Sequence[Listed], exclude: Sequence[str], progress: Progress, *, as_listed: bool
+) -> list[Input]:
+    """Each photo once, files by path. Or, `as_listed`, an entry for everything named, in order."""
+    if not as_listed and all(isinstance(item, str) for item in sources):
+        files, skipped = find_photos(map(str, sources), exclude, progress)
+        return [*files, *skipped]
+    inputs: list[Input] = []
+    for are_paths, run in groupby(sources, key=lambda item: isinstance(item, str)):
+        items = list(run)
+        inputs += (
+            listed_photos(map(str, items), exclude)
+            if are_paths
+            else [item for item in items if not isinstance(item, str)]
+        )
+    return inputs

@@ -1,0 +1,119 @@
+"""Take photos in: find them, read those that the index lacks, and put them in order."""
+
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+
+from exempla._base.threads import in_threads
+from exempla.collection import Collection
+from exempla.collection.feature_cache import FeatureCache, PhotoSource
+from exempla.collection.in_memory import MemoryPhoto
+from exempla.collection.indexing import index_files
+from exempla.collection.inputs import Listed
+from exempla.collection.photo_features import PhotoFeatures
+from exempla.collection.scope import Scope
+from exempla.collection.selection import Selection, no_photos, select
+from exempla.features import Embedder, Extractor, index_key, with_byproducts
+from exempla.features.fingerprint import Fingerprint
+from exempla.features.provenance import Provenance
+from exempla.features.quality import Quality
+from exempla.features.thumbnail import Thumbnail
+from exempla.features.time_and_place import TimeAndPlace, dates_in
+from exempla.photos.files import Skipped, UnreadableError, reason_for
+from exempla.photos.photo import Photo
+
+# Every task needs the first four, and all but the search for duplicates need the quality.
+ALWAYS: Sequence[Extractor] = Fingerprint(), TimeAndPlace(), Provenance(), Thumbnail()
+USUALLY: Sequence[Extractor] = (Quality(),)
+
+
+def usual_extractors(
+    embedder: Embedder | None, others: Sequence[Extractor] = USUALLY
+) -> list[Extractor]:
+    """What is computed from each photo when it is decoded."""
+    return [*with_byproducts(embedder), *ALWAYS, *others]
+
+
+def collect(
+    sources: Sequence[Listed], scope: Scope, cache: FeatureCache, embedder: Embedder | None
+) -> Collection:
+    """The photos in these sources, with the cache's usual features and the embedder's vectors."""
+    selection, digests = take_in(sources, scope, cache)
+    order = sorted(digests, key=lambda index: (digests[index], *selection.name_order(index)))
+    # Equal images share one, and so whatever is computed of them later.
+    images = {image.digest: image for image in selection.images.values()}
+    files = [selection.files.get(index) for index in order]
+    in_order = [digests[index] for index in order]
+    origins: list[PhotoSource] = [
+        file or images[digest] for file, digest in zip(files, in_order, strict=True)
+    ]
+    features = PhotoFeatures.of(cache, in_order, origins)
+    truncated = features.table(Fingerprint())["truncated"].tolist()
+    dates = dates_in(features.table(TimeAndPlace()))
+    photos = [
+        Photo(index, file.path, file.companions, is_cut, taken, digests[index])
+        if file
+        else Photo(index, None, (), is_cut, taken, digests[index])
+        for index, file, is_cut, taken in zip(order, files, truncated, dates, strict=True)
+    ]
+    skipped = tuple(sorted(set(selection.skipped)))
+    vectors = features.table(embedder) if embedder else None
+    return Collection(
+        photos, selection.inputs, skipped, selection.undated, features, vectors, embedder
+    )
+
+
+def take_in(
+    sources: Sequence[Listed], scope: Scope, cache: FeatureCache
+) -> tuple[Selection, dict[int, bytes]]:
+    """Compute the usual features. Also returns each readable photo's digest, by its index."""
+    selection = select(sources, scope, cache)
+    digests = _read_files(selection, cache) | _read_images(selection, scope, cache)
+    if not digests:
+        raise no_photos(selection, scope)
+    return selection, digests
+
+
+def _read_files(selection: Selection, cache: FeatureCache) -> dict[int, bytes]:
+    if not (files := selection.files):
+        return {}
+    indexed = index_files(
+        cache.index, list(files.values()), cache.usual, cache.progress, cache.workers
+    )
+    selection.skipped += indexed.skipped
+    cache.tally.decoded += indexed.decoded
+    found = indexed.digests
+    return {index: found[file.path] for index, file in files.items() if file.path in found}
+
+
+def _read_images(selection: Selection, scope: Scope, cache: FeatureCache) -> dict[int, bytes]:
+    def read(image: MemoryPhoto) -> str:
+        """Returns why it cannot be read, or nothing."""
+        try:
+            image.compute(cache.usual)
+        except UnreadableError as error:
+            return reason_for(error)
+        # Features alone could miss a small change, and pixels alone a palette or a tag.
+        features = b"".join(image.features[index_key(each)] for each in ALWAYS)
+        image.digest = hashlib.sha256(features + image.content()).digest()
+        return ""
+
+    new = [image for image in dict.fromkeys(selection.images.values()) if not image.digest]
+    for extractor in cache.usual if new else ():
+        extractor.prepare(cache.progress)
+    reasons, digests = dict[MemoryPhoto, str](), {}
+    for image, reason in zip(new, in_threads(read, new), strict=True):
+        reasons[image] = reason
+        cache.progress("Reading images", len(reasons), len(new))
+    for index, image in selection.images.items():
+        if not image.digest:
+            selection.skipped.append(Skipped(str(Photo(index, None)), reasons[image]))
+            continue
+        cache.tally.decoded += image in reasons
+        record = np.frombuffer(image.features[index_key(TimeAndPlace())], TimeAndPlace.dtype)
+        (taken,) = dates_in(record)
+        selection.undated += scope.is_dated and not taken
+        if scope.includes(taken):
+            digests[index] = image.digest
+    return digests

@@ -1,0 +1,167 @@
+"""The features of a numbered list of photos, as arrays."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from exempla._base.arrays import Floats, Ints, Mask, all_indices
+from exempla._base.threads import in_threads
+from exempla.collection.feature_cache import FeatureCache, PhotoSource
+from exempla.collection.in_memory import MemoryPhoto
+from exempla.features import Extractor, index_key
+from exempla.features.rotated import rotated
+from exempla.index.pairs import PairCache
+from exempla.matching import PairMeasure
+
+_ROWS_AT_ONCE = 20_000
+_PAIRS_AT_ONCE, _PAIRS_PER_JOB = 1000, 20
+
+
+@dataclass(frozen=True)
+class PhotoFeatures:
+    """What matchers know as `Pictures`. Its methods compute whatever the index lacks.
+
+    `pictures` are positions in this list, and `pairs` are (n_pairs, 2) positions.
+    """
+
+    cache: FeatureCache
+    digests: Sequence[bytes]
+    sources: Sequence[PhotoSource]
+    degrees: Ints  # By which each is rotated before its features are computed, mostly 0.
+    _tables: dict[str, Any] = field(default_factory=dict)
+    _parts: Sequence["PhotoFeatures"] = ()  # Those that it was joined from.
+
+    @classmethod
+    def of(
+        cls, cache: FeatureCache, digests: Sequence[bytes], sources: Sequence[PhotoSource]
+    ) -> "PhotoFeatures":
+        return cls(cache, digests, sources, np.zeros(len(digests), np.int16))
+
+    def __len__(self) -> int:
+        return len(self.digests)
+
+    def subset(self, pictures: Ints) -> "PhotoFeatures":
+        tables = {key: table[pictures] for key, table in list(self._tables.items())}
+        return PhotoFeatures(self.cache, *self._photos(pictures), self.degrees[pictures], tables)
+
+    def rotated(self, pictures: Ints, degrees: Ints) -> "PhotoFeatures":
+        """These pictures, each rotated anticlockwise by 90, 180 or 270 degrees."""
+        return PhotoFeatures(self.cache, *self._photos(pictures), degrees)
+
+    def joined(self, other: "PhotoFeatures") -> "PhotoFeatures":
+        """These pictures, and then the other's."""
+        digests, sources = [*self.digests, *other.digests], [*self.sources, *other.sources]
+        degrees = np.concatenate([self.degrees, other.degrees])
+        parts = [part for part in (self, other) if len(part)]
+        return PhotoFeatures(other.cache, digests, sources, degrees, _parts=parts)
+
+    def compute(self, extractors: Sequence[Extractor], pictures: Ints | None = None) -> None:
+        """Several features at once, which share a decode and a run of their model."""
+        pictures = all_indices(len(self)) if pictures is None else pictures
+        for degrees, photos in self._by_rotation(pictures):
+            self.cache.compute([rotated(each, degrees) for each in extractors], photos)
+
+    def values(self, extractor: Extractor, pictures: Ints) -> list[bytes]:
+        """One feature of these pictures, as it is stored."""
+        found = {
+            degrees: self.cache.values(rotated(extractor, degrees), photos)
+            for degrees, photos in self._by_rotation(pictures)
+        }
+        wanted = zip(self.degrees[pictures].tolist(), pictures.tolist(), strict=True)
+        return [found[degrees][self.digests[at]] for degrees, at in wanted]
+
+    def table(self, extractor: Extractor) -> Any:
+        """One feature of all pictures: (n,) records of its `dtype`, or (n, n_features) float32."""
+        if (key := index_key(extractor)) not in self._tables:
+            tables = [part.table(extractor) for part in self._parts]
+            self._tables[key] = np.concatenate(tables) if tables else self._load_table(extractor)
+        return self._tables[key]
+
+    def measure_pairs(self, measure: PairMeasure, pairs: Ints) -> Floats:
+        """(n_pairs, measure.width), from the index or else from the pictures' features."""
+
+        def measure_new(new: Ints) -> Iterator[Any]:
+            for extractor in measure.inputs:
+                if extractor.source:  # All at once, for one line of progress.
+                    self.compute([extractor], np.unique(new))
+            for start in range(0, len(new), _PAIRS_AT_ONCE):
+                yield from self._compared(measure, new[start : start + _PAIRS_AT_ONCE])
+
+        key = "/".join([measure.key, *map(index_key, measure.inputs)])
+        return self.cached_pairs(key, measure.width, pairs, measure_new)
+
+    def cached_pairs(
+        self, key: str, width: int, pairs: Ints, measure_new: Callable[[Ints], Iterable[Any]]
+    ) -> Floats:
+        """(n_pairs, width), from the index or else from `measure_new`, which gets the new pairs.
+
+        A pair is measured once, whichever way round it is given: see `are_reversed`. A row with NaN
+        stands for a failure that may pass, and is not stored.
+        """
+        pairs = np.where(self.are_reversed(pairs)[:, None], pairs[:, ::-1], pairs)
+        in_memory = {
+            digest: source.features
+            for digest, source in zip(*self._photos(np.unique(pairs)), strict=True)
+            if isinstance(source, MemoryPhoto)
+        }
+        stored = PairCache(self.cache.index, in_memory, key, width, self.digests, self._ids)
+        values, new = stored.look_up(pairs)
+        rows = iter(measure_new(pairs[new]) if len(new) else ())
+        for start in range(0, len(new), _PAIRS_AT_ONCE):
+            part = new[start : start + _PAIRS_AT_ONCE]
+            values[part] = np.reshape(list(islice(rows, len(part))), (-1, width))
+            stored.add(pairs[part], values[part])
+            self.cache.progress("Comparing photos", start + len(part), len(new))
+        self.cache.tally.compared += len(new)
+        return values.astype(float)
+
+    def are_reversed(self, pairs: Ints) -> Mask:
+        """(n_pairs,): whether each is measured from its second picture to its first."""
+        return np.asarray(self._ids[pairs[:, 0]] > self._ids[pairs[:, 1]])
+
+    def in_order(self, pairs: Ints, values: Floats) -> Floats:
+        """(n_pairs, 2) measured values, one for each picture of a pair, in the order of `pairs`."""
+        return np.where(self.are_reversed(pairs)[:, None], values[:, ::-1], values)
+
+    @cached_property
+    def _ids(self) -> Any:
+        """(n,) uint64 that name each picture's content and rotation."""
+        names = (
+            hashlib.sha256(b"%b turned %d" % (digest, degrees)).digest() if degrees else digest
+            for digest, degrees in zip(self.digests, self.degrees.tolist(), strict=True)
+        )
+        return np.frombuffer(b"".join(name[:8] for name in names), "<u8")
+
+    def _photos(self, pictures: Ints) -> tuple[list[bytes], list[PhotoSource]]:
+        positions = pictures.tolist()
+        return [self.digests[at] for at in positions], [self.sources[at] for at in positions]
+
+    def _by_rotation(self, pictures: Ints) -> Iterator[tuple[int, dict[bytes, PhotoSource]]]:
+        for degrees in set(self.degrees[pictures].tolist()):
+            chosen = pictures[self.degrees[pictures] == degrees]
+            yield degrees, dict(zip(*self._photos(chosen), strict=True))
+
+    def _load_table(self, extractor: Extractor) -> Any:
+        packed = bytearray()
+        for part in np.array_split(all_indices(len(self)), 1 + len(self) // _ROWS_AT_ONCE):
+            packed += b"".join(self.values(extractor, part))
+        if extractor.dtype is None:
+            return np.frombuffer(packed, "<f4").reshape(len(self), -1)
+        return np.frombuffer(packed, extractor.dtype)
+
+    def _compared(self, measure: PairMeasure, pairs: Ints) -> Iterator[Any]:
+        pictures = np.unique(pairs)
+        values = zip(*(self.values(each, pictures) for each in measure.inputs), strict=True)
+        loads = in_threads(lambda own: measure.load(*own), values)
+        loaded = dict(zip(pictures.tolist(), loads, strict=True))
+
+        def work(part: Ints) -> list[Any]:
+            return [measure.compare(loaded[first], loaded[other]) for first, other in part.tolist()]
+
+        for part in in_threads(work, np.array_split(pairs, 1 + len(pairs) // _PAIRS_PER_JOB)):
+            yield from part

@@ -1,0 +1,132 @@
+"""Download DINOv2-small, and run it on a picture."""
+
+import hashlib
+import math
+import os
+import threading
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import platformdirs
+from PIL import Image
+
+from exempla._base.arrays import Floats
+from exempla._base.atomic import write_atomically
+from exempla._base.errors import ExemplaError
+from exempla._base.progress import Notice, Progress
+from exempla.features import Extractor
+from exempla.features.runtime import session_for
+from exempla.photos.picture import Picture
+
+REPOSITORY, REVISION = "facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056"
+_WEIGHTS_SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
+_MODEL_NAME = f"dinov2-small-{REVISION[:8]}-int8-2"
+_PATCH = 14
+# The whole photo in its own shape, 16 × 12 patches for most. Cropping or squashing does worse.
+_PATCHES = 192
+KEY = f"{_MODEL_NAME}-{_PATCHES}"
+_WITHOUT_IT = (
+    "To work with no download, use --features color, or for scenes and search --matcher semd."
+)
+
+
+_sessions: dict[Path, Any] = {}
+_loading = threading.Lock()
+
+
+class TokenExtractor(Extractor):
+    """A feature of the model's tokens. All such features of one picture share one run."""
+
+    def prepare(self, progress: Progress) -> None:
+        with _loading:
+            if not _model_path().is_file():
+                _install(_model_path(), progress)
+
+
+def patch_tokens(picture: Picture) -> Floats:
+    """(rows, columns, 384)"""
+    return tokens_of(picture)[1:].reshape(*_grid_of(picture.image)[::-1], -1)
+
+
+def tokens_of(picture: Picture) -> Floats:
+    """The class token and then the patch tokens: (1 + n_patches, 384)."""
+    if KEY not in picture.shared:
+        picture.shared[KEY] = _run(picture.image)
+    return np.asarray(picture.shared[KEY])
+
+
+def _grid_of(image: Image.Image) -> tuple[int, int]:
+    columns = min(max(round(math.sqrt(_PATCHES * image.width / image.height)), 4), _PATCHES // 4)
+    return columns, round(_PATCHES / columns)
+
+
+def _run(image: Image.Image) -> Floats:
+    columns, rows = _grid_of(image)
+    image = image.resize((columns * _PATCH, rows * _PATCH), Image.Resampling.BICUBIC)
+    # Quantisation scales by the whole input, so a batch would let photos affect each other.
+    patches = np.asarray(image).reshape(rows, _PATCH, columns, _PATCH, 3).swapaxes(1, 2)
+    inputs = {"patches": patches.reshape(rows, columns, -1)}
+    return np.asarray(_session().run(None, inputs)[0][0])
+
+
+def _session() -> Any:
+    """Loaded once a process, when the first picture needs it."""
+    path = _model_path()
+    with _loading:
+        if path not in _sessions:
+            try:
+                _sessions[path] = session_for(path)
+            except Exception as error:  # Its errors share no base class.
+                raise ExemplaError(
+                    f"Cannot load the model {path}: {error} Delete it to have it rebuilt."
+                ) from error
+        return _sessions[path]
+
+
+def _model_path() -> Path:
+    return _model_folder() / f"{_MODEL_NAME}.onnx"
+
+
+def _model_folder() -> Path:
+    return Path(
+        os.environ.get("EXEMPLA_MODEL_DIR") or platformdirs.user_cache_path("exempla") / "models"
+    )
+
+
+def _install(path: Path, progress: Progress) -> None:
+    from safetensors.numpy import load
+
+    from exempla.features.dinov2.graph import build_graph
+
+    progress(Notice("Downloading DINOv2-small (88 MB, once)"))
+    weights = _download(again=False) or _download(again=True)
+    if weights is None:
+        raise ExemplaError(f"The download of {REPOSITORY} arrived damaged. {_WITHOUT_IT}")
+    progress("Preparing the model")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, build_graph(load(weights)))
+    except OSError as error:
+        raise ExemplaError(
+            f"Cannot store the model in {path.parent}: {error.strerror}. "
+            "Set EXEMPLA_MODEL_DIR to another folder."
+        ) from error
+
+
+def _download(again: bool) -> bytes | None:
+    """The weights, from the hub's cache if they are there. None if they are damaged."""
+    from huggingface_hub import hf_hub_download
+
+    try:
+        weights = Path(
+            hf_hub_download(
+                REPOSITORY, "model.safetensors", revision=REVISION, force_download=again
+            )
+        ).read_bytes()
+    except Exception as error:  # From the hub, its HTTP client or the disk.
+        cause = " ".join(str(error.__cause__ or error).split()).rstrip(".")
+        raise ExemplaError(
+            f"Cannot download {REPOSITORY} from Hugging Face: {cause}. {_WITHOUT_IT}"
+        ) from error
+    return weights if hashlib.sha256(weights).hexdigest() == _WEIGHTS_SHA256 else None

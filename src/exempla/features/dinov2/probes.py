@@ -1,0 +1,43 @@
+"""What linear models read from DINOv2's features. `python -m benchmarks.fit_probes` fits them."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from exempla._base.arrays import Floats
+
+WEIGHTS = Path(__file__).with_name("probes.npz")
+ROTATIONS = np.array([0, 90, 180, 270])  # Degrees, anticlockwise.
+_AT_ONCE = 10_000
+
+
+def page_log_odds(vectors: Floats) -> Floats:
+    """(n_pictures,): the log odds of a document, screenshot or slide, from the class tokens."""
+    return np.asarray(_scores("page", vectors)[:, 0])
+
+
+def rotation_chances(vectors: Floats, trends: Any) -> Floats:
+    """(n_pictures, 4): the chance that each of `ROTATIONS` makes the picture upright."""
+    parts = (slice(start, start + _AT_ONCE) for start in range(0, len(vectors), _AT_ONCE))
+    scores = np.concatenate(
+        [_scores("turn", rotation_inputs(vectors[at], trends[at])) for at in parts]
+    )
+    chances = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(chances / chances.sum(axis=1, keepdims=True))
+
+
+def rotation_inputs(vectors: Floats, trends: Any) -> Floats:
+    return np.concatenate([vectors, trends["trends"] / np.float32(600)], axis=1)
+
+
+def _scores(name: str, inputs: Floats) -> Floats:
+    weights = _weights()[name]  # (n_outputs, n_inputs + 1), the intercept last.
+    return np.asarray(np.einsum("ij,kj->ik", inputs, weights[:, :-1]) + weights[:, -1])
+
+
+@cache
+def _weights() -> dict[str, Floats]:
+    with np.load(WEIGHTS) as stored:
+        return {name: stored[name].astype(np.float32) for name in stored}

@@ -1,0 +1,44 @@
+"""A photo's size, and a miniature that a resized or recompressed copy of it shares."""
+
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from exempla._base.arrays import Floats
+from exempla.features import Extractor
+from exempla.photos.picture import Picture
+
+LUMA_SIDE, _CHROMA_SIDE = 16, 4
+RECORD = np.dtype(
+    [
+        ("width", "<u4"),
+        ("height", "<u4"),
+        ("truncated", "?"),
+        ("luma", "u1", LUMA_SIDE**2),
+        ("chroma", "u1", 2 * _CHROMA_SIDE**2),
+    ]
+)
+
+
+class Fingerprint(Extractor):
+    key, dtype = "fingerprint-1", RECORD
+
+    def extract(self, picture: Picture) -> bytes:
+        # The triangle filter spreads each pixel over cells, so that a shift by one moves little.
+        miniature = picture.image.resize((LUMA_SIDE, LUMA_SIDE), Image.Resampling.BILINEAR).convert(
+            "YCbCr"
+        )
+        chroma = np.asarray(miniature.reduce(LUMA_SIDE // _CHROMA_SIDE))[..., 1:]
+        fields = (
+            *picture.size,
+            picture.truncated,
+            np.asarray(miniature)[..., 0].ravel(),
+            chroma.ravel(),
+        )
+        return np.array(fields, RECORD).tobytes()
+
+
+def pixels_of(fingerprints: Any) -> Floats:
+    """Each photo's width times its height."""
+    return np.asarray(fingerprints["width"].astype(float) * fingerprints["height"])

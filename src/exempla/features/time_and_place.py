@@ -1,0 +1,27 @@
+"""A photo's time and place, as the index keeps them."""
+
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+
+from exempla.features import Extractor
+from exempla.photos.capture import Capture
+from exempla.photos.picture import Picture
+
+RECORD = np.dtype([("taken", "<M8[s]"), ("place", "<f4", 2)])
+
+
+class TimeAndPlace(Extractor):
+    key, dtype = "capture-1", RECORD
+
+    def extract(self, picture: Picture) -> bytes:
+        return record_of(picture.capture)
+
+
+def record_of(capture: Capture) -> bytes:
+    return np.array((capture.taken or "NaT", capture.place or np.nan), RECORD).tobytes()
+
+
+def dates_in(records: Any) -> list[datetime | None]:
+    return list(records["taken"].tolist())

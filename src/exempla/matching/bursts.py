@@ -1,0 +1,83 @@
+"""Find bursts: pictures so alike that a summary should count them once."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from exempla._base.arrays import Floats, Ints, Mask, all_indices, indices_where
+from exempla._base.jit import summing_kernel
+from exempla.cluster.graph import graph_of
+from exempla.features import Embedder
+from exempla.features.dinov2 import has_patches
+from exempla.matching import Pictures
+from exempla.matching.patches import look_scores
+from exempla.matching.shortlist import cosines, shortlist
+from exempla.matching.verification import verified
+
+_NEIGHBOURS = 6
+_LEAST_COSINE, _LEAST_LOOK = 0.75, 1.85
+_LEAST_ON_PLANE = 30  # Keypoint matches.
+
+
+def find_bursts(pictures: Pictures, embedder: Embedder) -> Ints:
+    """(n_pictures,): for each picture the leader of its burst, or itself.
+
+    The embedder proposes pairs. Its patches confirm them, or if it has none, keypoints do.
+    """
+    vectors = pictures.table(embedder)
+    if has_patches(embedder):
+        return _leaders(vectors, lambda *found: look_scores(pictures, *found) > _LEAST_LOOK)
+    # Each model has its own range of cosines. Around their mean, those of strangers are near 0.
+    vectors = vectors - vectors.mean(axis=0)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)
+    return _leaders(vectors, lambda pairs, _: verified(pictures, pairs).on_plane >= _LEAST_ON_PLANE)
+
+
+def _leaders(vectors: Floats, are_takes: Callable[[Ints, Floats], Mask]) -> Ints:
+    """`vectors` have unit length. `are_takes` judges pairs, and is also given their cosines."""
+    leaders = all_indices(len(vectors))
+    active = leaders.copy()
+    # A long burst crowds its own neighbours, and so gathers in several parts at first.
+    while len(active) > 1:
+        pairs = active[shortlist(vectors[active], _NEIGHBOURS)]
+        cosine = cosines(vectors, pairs)
+        pairs, cosine = pairs[cosine > _LEAST_COSINE], cosine[cosine > _LEAST_COSINE]
+        if not len(pairs := pairs[are_takes(pairs, cosine)]):
+            break
+        ends = np.concatenate([pairs, pairs[:, ::-1]]).T.copy()
+        graph = graph_of(len(leaders), ends[0], ends[1], np.zeros(2 * len(pairs), np.float32))
+        degrees, gathered = np.diff(graph.offsets), np.full(len(leaders), -1, np.int32)
+        order = np.argsort(-degrees, kind="stable")[: np.count_nonzero(degrees)]
+        _gather(graph.offsets, graph.targets, vectors, order, gathered)
+        moved = np.where(gathered < 0, leaders, gathered)[leaders]
+        # Parts merge only if all their takes stay near the new leader, or a pan would chain.
+        drifted = (
+            cosines(vectors, np.stack([all_indices(len(moved)), moved], axis=1)) < _LEAST_COSINE
+        )
+        moved = np.where(np.isin(leaders, leaders[drifted]), leaders, moved)
+        if np.array_equal(moved, leaders):
+            break
+        leaders, active = (
+            moved,
+            indices_where(np.bincount(moved, minlength=len(moved)) > _NEIGHBOURS),
+        )
+    return leaders
+
+
+@summing_kernel
+def _gather(offsets: Ints, targets: Ints, vectors: Floats, order: Ints, leaders: Ints) -> None:
+    """Each picture in turn leads those that its links reach through pictures that are like it."""
+    queue = np.empty(len(leaders), np.int32)
+    for leader in order:
+        if leaders[leader] >= 0:
+            continue
+        leaders[leader], queue[0], done, count = leader, leader, 0, 1
+        while done < count:
+            for edge in range(offsets[queue[done]], offsets[queue[done] + 1]):
+                other, cosine = targets[edge], np.float32(0)
+                for feature in range(vectors.shape[1] if leaders[other] < 0 else 0):
+                    cosine += vectors[leader, feature] * vectors[other, feature]
+                if cosine > _LEAST_COSINE:
+                    leaders[other], queue[count] = leader, other
+                    count += 1
+            done += 1

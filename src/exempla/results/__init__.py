@@ -1,0 +1,1 @@
+"""What the tasks return: frozen plain data, with no connection, thread or cache inside."""

@@ -1,0 +1,31 @@
+"""Refuse arguments that cannot work, before any photo is read."""
+
+from numbers import Integral
+
+from exempla._base.errors import UsageError
+from exempla.tasks.methods import METHODS
+
+ORDERS = ("size", "time")
+
+
+def check_summary(k: int, method: str, order: str) -> None:
+    check_count(k, "k")
+    check_order(order)
+    if method not in METHODS:
+        raise UsageError(f"The method must be one of {', '.join(METHODS)}, not {method!r}.")
+
+
+def check_scenes(strictness: float, order: str = "size") -> None:
+    check_order(order)
+    if not 0 <= strictness <= 1:
+        raise UsageError(f"The strictness must be from 0 to 1, not {strictness}.")
+
+
+def check_count(count: int, name: str) -> None:
+    if not isinstance(count, Integral) or count < 1:
+        raise UsageError(f"{name} must be a whole number from 1, not {count!r}.")
+
+
+def check_order(order: str) -> None:
+    if order not in ORDERS:
+        raise UsageError(f"The order must be size or time, not {order!r}.")

@@ -1,0 +1,67 @@
+"""What every result takes from its collection."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import TypedDict
+
+from exempla.collection import Collection
+from exempla.collection.dates import read_dates
+from exempla.collection.in_memory import GivenImage, MemoryPhoto
+from exempla.collection.inputs import Input
+from exempla.collection.selection import undated_note
+from exempla.features import index_key
+from exempla.features.thumbnail import Thumbnail
+from exempla.photos.files import PhotoFile, Skipped
+from exempla.results.group import Group
+from exempla.results.grouping import Stats, ThumbnailSources
+
+
+class SharedFields(TypedDict):
+    skipped: tuple[Skipped, ...]
+    stats: Stats
+    notes: tuple[str, ...]
+    thumbnail_sources: ThumbnailSources
+
+
+def shared_fields(
+    collection: Collection, notes: Sequence[str] = (), more_inputs: Sequence[Input] = ()
+) -> SharedFields:
+    truncated = [
+        f"{photo} is truncated. What is left of it was used."
+        for photo in collection.photos
+        if photo.truncated
+    ]
+    inputs = tuple(map(_thumbnail_source, [*collection.inputs, *more_inputs]))
+    return SharedFields(
+        skipped=collection.skipped,
+        stats=stats_of(collection),
+        notes=(*notes, *undated_note(collection.undated), *truncated),
+        thumbnail_sources=ThumbnailSources(collection.cache.index.path.parent, inputs),
+    )
+
+
+def stats_of(collection: Collection) -> Stats:
+    tally = collection.cache.tally
+    return Stats(len(collection.photos), tally.decoded, tally.compared, collection.undated)
+
+
+def ordered(groups: Sequence[Group], order: str, collection: Collection) -> tuple[Group, ...]:
+    """The largest first, or the earliest exemplar first and the undated last."""
+    if order == "size":
+        return tuple(sorted(groups, key=lambda group: -len(group)))
+    dates = {str(group.exemplar): group.exemplar.taken for group in groups}
+    if not collection.is_read:
+        inputs = (collection.inputs[group.exemplar.index] for group in groups)
+        files = [file for file in inputs if isinstance(file, PhotoFile)]
+        dates |= read_dates(collection.cache.index, files, collection.cache.progress)
+
+    def by_time(group: Group) -> tuple[datetime, str]:
+        return dates[str(group.exemplar)] or datetime.max, str(group.exemplar)
+
+    return tuple(sorted(groups, key=by_time))
+
+
+def _thumbnail_source(source: Input) -> PhotoFile | bytes | GivenImage | None:
+    if isinstance(source, MemoryPhoto):
+        return source.features.get(index_key(Thumbnail()), source.image)
+    return source if isinstance(source, PhotoFile) else None

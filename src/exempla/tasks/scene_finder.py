@@ -1,0 +1,115 @@
+"""Find a collection's scenes at any strictness, and apply the user's splits and merges."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from exempla._base.arrays import Ints
+from exempla.cluster.graph import components, grouped
+from exempla.collection import Collection
+from exempla.decisions.log import DecisionLog
+from exempla.matching import Matcher
+from exempla.matching.linkage import find_scenes
+from exempla.results.group import Group
+from exempla.tasks.best_shot import Judge
+from exempla.tasks.verdicts import Verdicts
+
+_RELATED = -2.0  # Log odds, from which two scenes are worth seeing side by side.
+_MOST_RELATED = 6
+
+
+class Partition(NamedTuple):
+    """The scenes as the matcher found them, before the user's decisions."""
+
+    labels: Ints  # (n_photos,): a number for each photo's scene.
+    likely_pairs: Ints  # (n_pairs, 2) photos that match or stay in doubt, the likeliest first.
+
+
+class SceneFinder:
+    """Judges the likely pairs when it is made, so that each strictness then takes moments."""
+
+    def __init__(self, collection: Collection, original_of: Ints, matcher: Matcher) -> None:
+        self.collection, self.original_of, self._matcher = collection, original_of, matcher
+        self.judge = Judge(collection, original_of, matcher.embedder)
+        # Only originals are matched, and their copies follow them.
+        self._originals, self._picture_of = np.unique(original_of, return_inverse=True)
+        self._pictures = collection.features.subset(self._originals)
+        collection.cache.progress("Finding neighbours")
+        self._links = matcher.links(self._pictures)
+        self.partition = lru_cache(maxsize=16)(self._new_partition)
+        self.scenes = lru_cache(maxsize=4)(self._new_scenes)
+
+    def _new_partition(self, strictness: float) -> Partition:
+        self.collection.cache.progress("Grouping scenes")
+        labels, links = find_scenes(self._matcher, self._pictures, self._links, strictness)
+        likely = np.flatnonzero(links.log_odds > _RELATED)
+        likely = likely[np.argsort(-links.log_odds[likely], kind="stable")]
+        return Partition(labels[self._picture_of], self._originals[links.pairs[likely]])
+
+    def _new_scenes(self, strictness: float, log: DecisionLog) -> "NumberedScenes":
+        """They are numbered by their size as found, so that the user's changes move no scene."""
+        labels, likely_pairs = self.partition(strictness)
+        verdicts = Verdicts(self.collection, self.original_of, log)
+        edited = self._edited(labels, log, verdicts)
+        names, firsts, scene_of = np.unique(edited, return_index=True, return_inverse=True)
+        before = np.where(names < len(labels), names, labels[firsts])
+        sizes = np.bincount(labels, minlength=len(labels))
+        # Of one size, related scenes lie side by side.
+        neighbourhood = components(len(labels), labels[likely_pairs])
+        order = np.lexsort((names, before, neighbourhood[before], -sizes[before]))
+        numbers = np.argsort(order)[scene_of].astype(np.int32)
+        return NumberedScenes(self, numbers, likely_pairs, verdicts)
+
+    def _edited(self, labels: Ints, log: DecisionLog, verdicts: Verdicts) -> Ints:
+        """Replay the user's splits and merges. Copies go with their picture."""
+        labels = labels.copy()
+        for turn, (digest, other) in enumerate(log.regroupings):
+            at, target = verdicts.position_of.get(digest), verdicts.position_of.get(other or b"")
+            if at is not None and other is None:
+                labels[self._picture_of == self._picture_of[at]] = len(labels) + turn
+            elif at is not None and target is not None:
+                labels[labels == labels[at]] = labels[target]
+        return labels
+
+
+class NumberedScenes:
+    """`scene_of` has each photo's scene. A scene's takes are ranked only when it is asked for."""
+
+    def __init__(
+        self, finder: SceneFinder, scene_of: Ints, likely_pairs: Ints, verdicts: Verdicts
+    ) -> None:
+        self._finder, self.verdicts = finder, verdicts
+        self.scene_of = scene_of
+        self._offsets, self._members = grouped(scene_of, int(scene_of.max()) + 1)
+        ends = scene_of[likely_pairs]
+        ends = ends[ends[:, 0] != ends[:, 1]]
+        self._doubt_offsets, order = grouped(ends.ravel(), len(self))
+        self._doubted = ends[:, ::-1].ravel()[order]
+
+    def __len__(self) -> int:
+        return len(self._offsets) - 1
+
+    def groups(self, numbers: Sequence[int]) -> list[Group]:
+        photos, original_of = self._finder.collection.photos, self._finder.original_of
+        related = {number: self._related(number) for number in numbers}
+        wanted = sorted({*numbers}.union(*related.values()))
+        scenes = [self._members[self._offsets[at] : self._offsets[at + 1]] for at in wanted]
+        ranked = dict(zip(wanted, self._finder.judge.ranked(scenes, self.verdicts), strict=True))
+
+        def group(number: int) -> Group:
+            takes, reason = ranked[number]
+            pairs = zip(takes.tolist(), original_of[takes].tolist(), strict=True)
+            return Group(
+                tuple(photos[at] for at in takes.tolist()),
+                {photos[at]: photos[original] for at, original in pairs if at != original},
+                reason=reason,
+                related=tuple(photos[ranked[other].photos[0]] for other in related[number]),
+            )
+
+        return list(map(group, numbers))
+
+    def _related(self, number: int) -> list[int]:
+        others = self._doubted[self._doubt_offsets[number] : self._doubt_offsets[number + 1]]
+        return list(dict.fromkeys(others.tolist()))[:_MOST_RELATED]

@@ -1,0 +1,57 @@
+"""A library's photos at one moment, and what has been worked out about them so far."""
+
+from collections.abc import Sequence
+from functools import cache, cached_property, lru_cache, partial
+
+import numpy as np
+
+from exempla._base.arrays import Floats, Ints
+from exempla._base.errors import MissingError, UsageError
+from exempla.collection import Collection
+from exempla.collection.intake import USUALLY
+from exempla.features import Extractor, index_key, with_byproducts
+from exempla.matching import Matcher, matcher_named
+from exempla.tasks.originals import find_originals
+from exempla.tasks.overview import Overview
+from exempla.tasks.scene_finder import SceneFinder
+from exempla.tasks.summarizer import Summarizer
+
+
+class Snapshot:
+    """`originals()`, `summarizer()`, `overview()` and `scene_finder(matcher)` each work once."""
+
+    def __init__(self, collection: Collection) -> None:
+        self.collection = collection
+        self.originals = cache(partial(find_originals, collection))
+        self.summarizer = cache(lambda: Summarizer(collection, self.vectors, self.originals()))
+        self.overview = cache(lambda: Overview(self.summarizer(), len(collection.photos)))
+        self.scene_finder = lru_cache(maxsize=4)(self._new_scene_finder)
+
+    @property
+    def vectors(self) -> Floats:
+        """(n_photos, n_features)"""
+        if self.collection.vectors is None:
+            raise UsageError("This library has no vectors, as it was made with features=False.")
+        return self.collection.vectors
+
+    @cached_property
+    def input_order(self) -> Ints:
+        """The photos' positions, in the order in which the caller gave them."""
+        return np.argsort([photo.index for photo in self.collection.photos])
+
+    def position(self, digest: bytes) -> int:
+        if digest not in self.collection.position_of:
+            raise MissingError(f"There is no photo {digest.hex()} here.")
+        return self.collection.position_of[digest]
+
+    def require(self, extractors: Sequence[Extractor]) -> None:
+        """Compute in one pass those of these features that were not computed at loading."""
+        usual = self.collection.cache.usual
+        if new := [each for each in extractors if index_key(each) not in map(index_key, usual)]:
+            self.collection.features.compute(new)
+            usual += new
+
+    def _new_scene_finder(self, matcher: str | Matcher) -> SceneFinder:
+        matcher = matcher_named(matcher)
+        self.require([*with_byproducts(matcher.embedder), *USUALLY])
+        return SceneFinder(self.collection, self.originals(), matcher)
