@@ -9,9 +9,9 @@ from importlib import import_module
 from pathlib import Path
 
 SUITES = (
-    *("summarize", "index", "scenes_quality", "best_shot", "scenes", "duplicates"),
+    *("summarize", "warm", "index", "scenes_quality", "best_shot", "scenes", "duplicates"),
     *("interfaces", "untuned", "http", "workers"),
-    *("exact_ap", "fsap", "fsap_paper", "transport", "scene_paper"),
+    *("exact_ap", "intrinsics", "fsap", "fsap_paper", "transport", "scene_paper"),
 )
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 

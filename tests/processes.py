@@ -9,6 +9,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
+from fastapi.testclient import TestClient
+
+from exempla.web.app import application
+from exempla.web.service import Service
+
+HOME = "http://127.0.0.1:8765"
 
 
 @contextmanager
@@ -48,3 +54,12 @@ def closed_port():
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         yield held.getsockname()[1]
+
+
+@contextmanager
+def served(*sources, features="color", token=None, until_state="ready"):
+    """A client of a server in this process."""
+    service = Service(list(map(str, sources)), features)
+    with TestClient(application(service, token), HOME) as client:
+        until(lambda: service.health.state in {until_state, "ready", "empty", "failed"})
+        yield client

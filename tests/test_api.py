@@ -5,30 +5,16 @@ import io
 import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import numpy as np
 import pillow_heif
 import pytest
-from fastapi.testclient import TestClient
 from pictures import encoded, gap, picture, raw_file, view
 from PIL import Image
-from processes import until
+from processes import HOME, served
 from scipy.spatial.distance import cdist
 
 from exempla.web import limits
-from exempla.web.app import application
-from exempla.web.service import Service
-
-HOME = "http://127.0.0.1:8765"
-
-
-@contextmanager
-def served(*sources, features="color", token=None):
-    service = Service(list(map(str, sources)), features)
-    with TestClient(application(service, token), HOME) as client:
-        until(lambda: service.health.state in {"ready", "empty", "failed"})
-        yield client
 
 
 @pytest.fixture

@@ -3,9 +3,8 @@ import subprocess
 import sys
 
 import numpy as np
-import onnx
 import pytest
-from onnx import TensorProto, helper
+from models import mean_colour_model
 from pictures import picture
 from PIL import Image
 from scipy import stats
@@ -19,19 +18,6 @@ from exempla.photos.picture import picture_of
 
 def vector(extractor, image):
     return np.frombuffer(extractor.extract(picture_of(image, extractor.pixels)), "<f4")
-
-
-def mean_colour_model(path, shape, axes):
-    graph = helper.make_graph(
-        [helper.make_node("ReduceMean", ["image"], ["colour"], axes=axes, keepdims=0)],
-        "mean",
-        [helper.make_tensor_value_info("image", TensorProto.FLOAT, shape)],
-        [helper.make_tensor_value_info("colour", TensorProto.FLOAT, None)],
-    )
-    onnx.save(
-        helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=8), path
-    )
-    return path
 
 
 def test_colour_moments_match_scipy():

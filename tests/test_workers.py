@@ -1,6 +1,7 @@
 """Reading on other processes: a real Dask scheduler with two workers, and any executor."""
 
 import json
+import logging
 import multiprocessing
 import shutil
 import sqlite3
@@ -120,6 +121,7 @@ def test_a_worker_on_another_version_is_refused(run, album, scheduler, monkeypat
 
 def test_an_unreachable_or_empty_scheduler_is_a_clear_error(run, album, tmp_path, monkeypatch):
     pytest.importorskip("distributed")
+    level = logging.getLogger("distributed.client").level
     monkeypatch.setattr(dask_workers, "_SECONDS_TO_START", 0)
     with ExitStack() as stack:
         empty = run("index", album, "--scheduler", start_scheduler(stack, tmp_path))
@@ -129,6 +131,7 @@ def test_an_unreachable_or_empty_scheduler_is_a_clear_error(run, album, tmp_path
         result = run("index", album, "--scheduler", f"127.0.0.1:{port}")
     assert result.exit_code == 1
     assert f"Cannot reach a Dask scheduler at 127.0.0.1:{port}" in result.stderr
+    assert logging.getLogger("distributed.client").level == level
 
 
 def test_a_process_pool_gives_the_groups_of_threads(album, cache):

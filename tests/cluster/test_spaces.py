@@ -117,3 +117,16 @@ def test_refinement_caps_the_edges_among_hubs():
     arguments = space, neighbour_graph(space, 15, rng), candidates, labels, rng
     assert np.diff(refined_graph(*arguments, improved=False).offsets).mean() > 100
     assert np.diff(refined_graph(*arguments, improved=True).offsets).max() <= 9
+
+
+@pytest.mark.parametrize("panel_bytes", [64, 128])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_tiles_of_either_width_give_the_distances_of_scikit_learn(monkeypatch, panel_bytes, dtype):
+    """The widths share a cache on disk, as two processors may."""
+    monkeypatch.setattr("exempla.cluster.spaces.dense_kernels.panel_bytes", lambda: panel_bytes)
+    points, every = np.random.default_rng(0).random((70, 9), dtype), np.arange(70, dtype=np.int32)
+    for metric in ("euclidean", "manhattan"):
+        found = space_of(points, metric).block(every[:13], every)
+        np.testing.assert_allclose(
+            found, pairwise_distances(points[:13], points, metric), atol=1e-5
+        )

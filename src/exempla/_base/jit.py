@@ -1,27 +1,42 @@
-"""The one way that kernels are compiled: lazily, cached on disk, and free of the GIL.
+"""The one way that kernels are compiled: on first use, cached on disk, and free of the GIL.
 
+Importing Numba takes longer than a command whose answers are in the index, so that waits too.
 Numba notices an edit only in a cached kernel's own file, so kernels that call each other share one.
 """
 
+import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # An unsigned index spares Numba the test for a negative one, which also blocks vectorisation.
 unsigned: Callable[[Any], Any] = np.uint64
+_making = threading.RLock()
+
+
+class _Deferred:
+    """Stands for one of Numba's functions, which is made when it is first needed."""
+
+    def __init__(self, make: Callable[[], Any]) -> None:
+        self._make, self._made = make, None
+
+    def __call__(self, *arguments: Any) -> Any:
+        return (self._made or self.made())(*arguments)
+
+    def made(self) -> Any:
+        with _making:
+            self._made = self._made or self._make()
+        return self._made
 
 
 def kernel(function: _Function, **options: Any) -> _Function:
-    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    try:
-        return cast(_Function, numba.njit(function, cache=True, **options))
-    except RuntimeError:  # No folder is writable, so there can be no cache.
-        return cast(_Function, numba.njit(function, **options))
+    return cast(_Function, _Deferred(partial(_dispatcher_for, function, options)))
 
 
 def summing_kernel(function: _Function) -> _Function:
@@ -29,7 +44,23 @@ def summing_kernel(function: _Function) -> _Function:
     return kernel(function, fastmath={"reassoc", "contract", "nsz"})
 
 
+def intrinsic_named(name: str) -> Any:
+    """For kernels to call. `name` is "module:function", and that module may import Numba."""
+    return _Deferred(partial(resolve_name, name))
+
+
 def awaits_caching(compiled: Any) -> bool:
     """Whether a kernel has a cache on disk, and is not in it yet."""
-    folder = compiled.stats.cache_path
-    return bool(folder) and not any(Path(folder).glob(f"*.{compiled.__name__}-*.nbi"))
+    folder = (dispatcher := compiled.made()).stats.cache_path
+    return bool(folder) and not any(Path(folder).glob(f"*.{dispatcher.__name__}-*.nbi"))
+
+
+def _dispatcher_for(function: Any, options: dict[str, Any]) -> Any:
+    from exempla._base.kernel_cache import cached_dispatcher
+
+    # Numba must find its own functions under the names that this one calls.
+    for name in function.__code__.co_names:
+        if isinstance(callee := function.__globals__.get(name), _Deferred):
+            function.__globals__[name] = callee.made()
+    usual = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return cached_dispatcher(function, **options, **usual)

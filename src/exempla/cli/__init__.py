@@ -1,5 +1,6 @@
 """The `exempla` command. Each command imports its work itself, so that help stays quick."""
 
+import atexit
 import gc
 import io
 import os
@@ -49,3 +50,4 @@ def main(
         os.environ.setdefault(variable, "1")
     # A command makes an object for each photo and few cycles, so frequent collection is wasted.
     gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)  # The last collection, of all modules, takes a tenth of a second.

@@ -6,13 +6,24 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from exempla._base.meter import meter
-from exempla._base.progress import Progress
+from exempla._base.progress import Notice, Progress
 from exempla.cli.printing import errors_as_exits
 
 
 @contextmanager
 def working() -> Iterator[Progress]:
-    with errors_as_exits(), meter() as progress, compiling_ahead():
+    """Errors end the command plainly, progress shows, and a first run compiles ahead."""
+    with errors_as_exits(), meter() as show, ExitStack() as stack:
+        has_looked = False
+
+        def progress(activity: str, done: int = 0, total: int | None = None) -> None:
+            nonlocal has_looked
+            # Looking costs Numba's import, so it waits for a download or for the first kernel.
+            if not has_looked and (isinstance(activity, Notice) or "numba" in sys.modules):
+                has_looked = True
+                stack.enter_context(compiling_ahead())
+            show(activity, done, total)
+
         yield progress
 
 

@@ -10,20 +10,17 @@ so its messages have a closed form:
 where the gain is the damped sum of ones, and the others are damped sums kept per point.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from exempla._base.arrays import Floats, Ints, Mask
-from exempla._base.jit import kernel, unsigned
+from exempla._base.jit import intrinsic_named, kernel, unsigned
 from exempla.cluster.graph import Graph
 
 # Availabilities decay to this and not to zero, since subnormal numbers are slow on many processors.
 _NEARLY_ZERO = -1e-36
+_prefetch = intrinsic_named("exempla.cluster.intrinsics:prefetch")
 
 
 class Points(NamedTuple):
@@ -58,21 +55,6 @@ def _larger(first: float, second: float) -> float:
 @kernel
 def _smaller(first: float, second: float) -> float:
     return first if first < second else second
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start loading an entry into the cache. It may lie past the end."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        entries = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(entries, arguments[1:]), cgutils.voidptr_t)
-        for_reading_soon = [cgutils.int32_t(flag) for flag in (0, 3, 1)]
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
-        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(prefetch, [address, *for_reading_soon])
-
-    return types.void(array, index), generate
 
 
 @kernel

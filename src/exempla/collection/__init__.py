@@ -14,6 +14,7 @@ from exempla._base.arrays import Floats, Ints, indices_where
 from exempla.collection.feature_cache import FeatureCache
 from exempla.collection.inputs import Input
 from exempla.collection.photo_features import PhotoFeatures
+from exempla.collection.remembered import Remembered
 from exempla.features import Embedder
 from exempla.photos.files import Skipped
 from exempla.photos.photo import Photo
@@ -56,6 +57,10 @@ class Collection:
         digests = self.features.digests
         is_new = np.array([True, *map(bytes.__ne__, digests[1:], digests)])
         return np.asarray(indices_where(is_new)[np.cumsum(is_new) - 1])
+
+    @cached_property
+    def remembered(self) -> Remembered:
+        return Remembered(self.features)
 
     def subset(self, photos: Ints) -> Self:
         """These of the photos, which must have been read. The positions must rise."""

@@ -30,6 +30,7 @@ class Tally:
 
     decoded: int = 0  # Photos.
     compared: int = 0  # Pairs.
+    failed: int = 0  # Pairs that could not be compared this time.
 
 
 @dataclass(frozen=True)

@@ -31,8 +31,8 @@ USUALLY: Sequence[Extractor] = (Quality(),)
 def usual_extractors(
     embedder: Embedder | None, others: Sequence[Extractor] = USUALLY
 ) -> list[Extractor]:
-    """What is computed from each photo when it is decoded."""
-    return [*with_byproducts(embedder), *ALWAYS, *others]
+    """What is computed from each photo when it is decoded. What has another source can wait."""
+    return [each for each in (*with_byproducts(embedder), *ALWAYS, *others) if not each.source]
 
 
 def collect(

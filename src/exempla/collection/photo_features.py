@@ -118,6 +118,7 @@ class PhotoFeatures:
             stored.add(pairs[part], values[part])
             self.cache.progress("Comparing photos", start + len(part), len(new))
         self.cache.tally.compared += len(new)
+        self.cache.tally.failed += int(np.isnan(values[new]).any(axis=1).sum())
         return values.astype(float)
 
     def are_reversed(self, pairs: Ints) -> Mask:

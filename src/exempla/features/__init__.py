@@ -37,8 +37,8 @@ class Embedder(Extractor, Protocol):
 
     # Features that come from the same run of its model, and so cost next to nothing with it.
     byproducts: Sequence[Extractor] = ()
-    # Whether close vectors mean similar things, and not merely similar colours.
-    knows_content: bool = True
+    # Whether its summaries look for bursts. Without patches that can take 60 ms a photo.
+    looks_for_bursts: bool = True
 
 
 def index_key(extractor: Extractor) -> str:

@@ -8,7 +8,7 @@ from exempla.photos.picture import Picture
 
 class ColourMoments(Embedder):
     key = "colour-moments-1"
-    knows_content = False
+    looks_for_bursts = False  # It would take several times as long as all the rest.
 
     def extract(self, picture: Picture) -> bytes:
         """Means, deviations and cube roots of the third moments (Stricker and Orengo, 1995)."""

@@ -95,6 +95,14 @@ class Store:
             self._connection.executemany("INSERT OR IGNORE INTO lengths VALUES (?, ?)", lengths)
             self._connection.executemany("REPLACE INTO features VALUES (?, ?, ?, ?)", rows)
 
+    def keep_latest(self, key: str, count: int) -> None:
+        """Delete all but the last `count` values that were saved under this key."""
+        query = """DELETE FROM features WHERE rowid IN (
+            SELECT rowid FROM features WHERE extractor = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?
+        )"""
+        with self._lock, transaction(self._connection):
+            self._connection.execute(query, (key, count))
+
     @contextmanager
     def saving(self) -> Iterator[Callable[[Sequence[FileRecord], Sequence[Feature]], None]]:
         """A `save` that gathers its rows for a second, and writes the last ones however it ends."""

@@ -9,6 +9,7 @@ from exempla._base.jit import summing_kernel
 from exempla.cluster.graph import graph_of
 from exempla.features import Embedder
 from exempla.features.dinov2 import has_patches
+from exempla.features.fingerprint import Fingerprint
 from exempla.matching import Pictures
 from exempla.matching.patches import look_scores
 from exempla.matching.shortlist import cosines, shortlist
@@ -22,14 +23,15 @@ _LEAST_ON_PLANE = 30  # Keypoint matches.
 def find_bursts(pictures: Pictures, embedder: Embedder) -> Ints:
     """(n_pictures,): for each picture the leader of its burst, or itself.
 
-    The embedder proposes pairs. Its patches confirm them, or if it has none, keypoints do.
+    DINOv2's class tokens propose pairs, and its patches confirm them. Another model's cosines have
+    no known scale, so there the pictures' miniatures propose, and keypoints confirm.
     """
-    vectors = pictures.table(embedder)
     if has_patches(embedder):
+        vectors = pictures.table(embedder)
         return _leaders(vectors, lambda *found: look_scores(pictures, *found) > _LEAST_LOOK)
-    # Each model has its own range of cosines. Around their mean, those of strangers are near 0.
-    vectors = vectors - vectors.mean(axis=0)
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)
+    vectors = pictures.table(Fingerprint())["luma"].astype(np.float32)
+    vectors -= vectors.mean(axis=1, keepdims=True)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1)
     return _leaders(vectors, lambda pairs, _: verified(pictures, pairs).on_plane >= _LEAST_ON_PLANE)
 
 

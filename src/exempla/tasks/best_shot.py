@@ -107,7 +107,7 @@ class Judge:
                 qualities,
                 self._pixels[takes],
                 self._truncated[takes],
-                sharper.mean(axis=0),
+                np.median(sharper, axis=0),  # One reference may have been aligned wrongly.
                 np.nansum(wider, axis=0) / (1 + np.isfinite(wider).sum(axis=0)),
                 np.asarray(sideways.any(axis=0)),
                 np.asarray(marked.any(axis=0)),

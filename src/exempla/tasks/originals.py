@@ -26,9 +26,15 @@ def find_originals(collection: Collection) -> Ints:
     """(n_photos,): the original of each photo's picture. Of identical files the first counts."""
     if not collection.is_read and collection.vectors is not None:
         return first_of_equals(collection.vectors)
-    collection.cache.progress("Looking for copies")
     features, first_identical = collection.features, collection.first_identical
     ranked = likeliest_first(features, np.unique(first_identical))
+    original_of = collection.remembered.array(partial(_originals, features, ranked), KEY, ranked)
+    return np.asarray(original_of[first_identical])
+
+
+def _originals(features: PhotoFeatures, ranked: Ints) -> Ints:
+    """Among the `ranked` photos. Any other is its own original."""
+    features.cache.progress("Looking for copies")
 
     def compare(places: Ints) -> Mask:
         pairs = ranked[places]
@@ -42,7 +48,7 @@ def find_originals(collection: Collection) -> Ints:
     )
     original_of = all_indices(len(features))
     original_of[ranked] = ranked[originals_of(len(ranked), candidates.among, compare)]
-    return original_of[first_identical]
+    return original_of
 
 
 def likeliest_first(features: PhotoFeatures, photos: Ints) -> Ints:

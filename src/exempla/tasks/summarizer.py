@@ -1,6 +1,7 @@
 """Choose exemplars among any of a collection's photos, counting copies and bursts once."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from exempla.cluster.search import resize
 from exempla.cluster.spaces import space_of
 from exempla.collection import Collection
 from exempla.decisions.log import DecisionLog
-from exempla.features import Embedder
+from exempla.features import Embedder, index_key
 from exempla.matching.bursts import find_bursts
 from exempla.results.group import Group
 from exempla.tasks.best_shot import Judge
@@ -21,6 +22,7 @@ from exempla.tasks.verdicts import Verdicts
 
 _AS_TYPICAL = 1.15  # Times the exemplar's sum of distances.
 _STAND_INS = 32
+_MEMBER = np.dtype([("photo", "i4"), ("group", "i4"), ("distance", "f4")])
 
 
 class Members(NamedTuple):
@@ -39,14 +41,13 @@ class Summarizer:
 
     def __init__(self, collection: Collection, vectors: Floats, original_of: Ints) -> None:
         self._collection, self._vectors, self._original_of = collection, vectors, original_of
-        self._space = space_of(vectors)
-        self._nothing = np.zeros(len(vectors), bool)
-        self._flawed, self.shot_of = self._nothing, original_of
+        self._space, self._nothing = space_of(vectors), np.zeros(len(vectors), bool)
+        self._flawed, self.shot_of, self._embedder_key = self._nothing, original_of, ""
         if embedder := collection.embedder:
             judge = Judge(collection, original_of, embedder)
-            self._flawed = judge.flawed()
-            if embedder.knows_content:
-                self.shot_of = self._best_shots(judge, embedder)
+            self._flawed, self._embedder_key = judge.flawed(), index_key(embedder)
+            if embedder.looks_for_bursts:
+                self.shot_of = self._remembered("bursts", lambda: self._best_shots(judge, embedder))
 
     def summarize(
         self,
@@ -64,11 +65,21 @@ class Summarizer:
         many photos. Their order is that of their digests, which is as good as random.
         """
         kept, barred = (self._nothing if mask is None else mask for mask in (kept, barred))
-        picks = self._picks(photos[: sample or None], k, method, kept, barred)
+
+        def picks_among(some: Ints) -> Ints:
+            question = some, k, method, kept, barred
+            return np.asarray(self._remembered("picks", lambda: self._picks(*question), *question))
+
+        picks = picks_among(photos[: sample or None])
         if len(picks) < k and 0 < sample < len(photos):
-            picks = self._picks(photos, k, method, kept, barred)
+            picks = picks_among(photos)
         picks, notes = self._apply_decisions(log, photos, picks, kept, barred)
-        return self._groups(photos, picks), notes
+        members = self._remembered("groups", lambda: self._members(photos, picks), photos, picks)
+        return _groups(members), notes
+
+    def _remembered(self, name: str, compute: Callable[[], Any], *inputs: Any) -> Any:
+        inputs = self._embedder_key, self._original_of, self._flawed, self.shot_of, *inputs
+        return self._collection.remembered.array(compute, name, *inputs)
 
     def _best_shots(self, judge: Judge, embedder: Embedder) -> Ints:
         self._collection.cache.progress("Looking for bursts")
@@ -134,7 +145,7 @@ class Summarizer:
             return stay[fsap(problem, count).exemplars], notes
 
         changed = [stay]
-        for members, _ in self._groups(photos, picks):
+        for members, _ in _groups(self._members(photos, picks)):
             allowed, pick = members[~barred[members]], members[0]
             if not len(allowed) or kept[allowed].any():
                 continue
@@ -157,8 +168,8 @@ class Summarizer:
             picks = points[resize(problem, indices_where(is_pick), count, np.random.default_rng(0))]
         return picks, notes
 
-    def _groups(self, photos: Ints, picks: Ints) -> list[Members]:
-        """Give each photo to its nearest pick.
+    def _members(self, photos: Ints, picks: Ints) -> Any:
+        """Give each photo to its nearest pick: a `_MEMBER` record each, group after group.
 
         Copies stay with their picture, and takes with their burst unless it has several picks.
         """
@@ -177,9 +188,9 @@ class Summarizer:
         labels[np.searchsorted(units, own_units)] = label_of[picks]
         labels = labels[unit_of]
         distances = self._space.pairs(photos, picks[labels])
-        order = np.lexsort((distances, picks[labels] != photos))
-        offsets, ranked = grouped(labels[order], len(picks))
-        return [Members(photos[at], distances[at]) for at in np.split(order[ranked], offsets[1:-1])]
+        members = np.empty(len(photos), _MEMBER)
+        members["photo"], members["group"], members["distance"] = photos, labels, distances
+        return members[np.lexsort((distances, picks[labels] != photos, labels))]
 
     def group(self, found: Members) -> Group:
         """As a result shows it."""
@@ -213,3 +224,8 @@ class Summarizer:
     def _one_each(photos: Ints, unit_of: Ints) -> Ints:
         """Of the photos with one value in `unit_of`, the first only. They come in rising order."""
         return np.sort(photos[np.unique(unit_of[photos], return_index=True)[1]])
+
+
+def _groups(members: Any) -> list[Members]:
+    parts = np.split(members, 1 + np.flatnonzero(np.diff(members["group"])))
+    return [Members(part["photo"].copy(), part["distance"].copy()) for part in parts]

@@ -4,21 +4,35 @@ They sum differences, not a matrix product's norms and dot products: a product c
 between close points, has no Manhattan form, and rounds by the thread count.
 """
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from exempla._base.arrays import Floats, Ints
-from exempla._base.jit import kernel, summing_kernel
-from exempla.cluster.spaces import tiles
-from exempla.cluster.spaces.tiles import TILE_ROWS, absolute_tile, squared_tile
+from exempla._base.jit import intrinsic_named, kernel, summing_kernel
 
 SQUARED, EUCLIDEAN, MANHATTAN = range(3)
 
 
+# Four rows against two vector registers of columns keep eight sums in flight, which fills the
+# floating-point pipes and spills no register.
+_TILE_ROWS = 4
+squared_tile = intrinsic_named("exempla.cluster.intrinsics:squared_tile")
+absolute_tile = intrinsic_named("exempla.cluster.intrinsics:absolute_tile")
+
+
+@cache
+def panel_bytes() -> int:
+    """Two of this processor's vector registers. Any width gives the same distances."""
+    from llvmlite import binding
+
+    return 128 if binding.get_host_cpu_features().get("avx512f") else 64
+
+
 def panels_of(points: Floats, columns: Ints) -> Floats:
     """The chosen points in panels as wide as one tile: (n_panels, n_features, width)."""
-    width = tiles.PANEL_BYTES // points.itemsize
+    width = panel_bytes() // points.itemsize
     panels = np.zeros((-(-len(columns) // width), points.shape[1], width), points.dtype)
     _pack(points, columns, panels)
     return panels
@@ -35,7 +49,7 @@ def _pack(points: Floats, columns: Ints, panels: Floats) -> None:
 
 def padded_block(points: Floats, rows: Ints, panels: Floats, metric: int) -> Floats:
     """(n_rows, n_columns) distances to the panels' columns, padded to whole tiles."""
-    height = -(-len(rows) // TILE_ROWS) * TILE_ROWS
+    height = -(-len(rows) // _TILE_ROWS) * _TILE_ROWS
     out = np.empty((height, panels.shape[0] * panels.shape[2]), points.dtype)
     _fill_block(points, rows, panels, (0,) * panels.shape[2], metric, out)
     return out
@@ -50,7 +64,7 @@ def _fill_block(
     for band in range(0, len(rows), 64):
         end = min(band + 64, len(rows))
         for panel in range(len(panels)):
-            for top in range(band, end, TILE_ROWS):
+            for top in range(band, end, _TILE_ROWS):
                 four = (
                     rows[top],
                     rows[min(top + 1, last)],

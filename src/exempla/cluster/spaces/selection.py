@@ -1,13 +1,13 @@
 """The smallest few entries in each row of a block of distances."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from exempla._base.arrays import Floats, Ints
-from exempla._base.jit import kernel, unsigned
+from exempla._base.jit import intrinsic_named, kernel, unsigned
 
 _LANES = 32
 _MOST_INSERTED = 24  # For more, NumPy's partition is faster.
+trailing_zeros = intrinsic_named("numba.cpython.unsafe.numbers:trailing_zeros")
 
 
 def fill_smallest(block: Floats, columns: Ints, nearest: Ints, distances: Floats) -> None:

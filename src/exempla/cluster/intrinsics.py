@@ -1,20 +1,29 @@
-"""The only hand-written LLVM: the innermost loop of distances between dense vectors.
+"""All the hand-written LLVM. `python -m benchmarks intrinsics` shows what each piece gains.
 
-`python -m benchmarks tiles` shows what it gains over plain loops. Numba does not notice an edit of
-this file, so delete the cached kernels of `dense_kernels` after one.
+Numba does not notice an edit of this file, so delete its cached kernels after one.
 """
 
 from typing import Any
 
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-# Four rows against two vector registers of columns keep eight sums in flight, which fills the
-# floating-point pipes and spills no register. Any width gives the right distances.
-TILE_ROWS = 4
-PANEL_BYTES = 128 if binding.get_host_cpu_features().get("avx512f") else 64
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start loading an entry into the cache. It may lie past the end."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        entries = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(entries, arguments[1:]), cgutils.voidptr_t)
+        for_reading_soon = [cgutils.int32_t(flag) for flag in (0, 3, 1)]
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *for_reading_soon])
+
+    return types.void(array, index), generate
 
 
 def _tile_summing(absolute: bool) -> Any:
@@ -75,7 +84,7 @@ def _tile_summing(absolute: bool) -> Any:
     def tile(
         _: Any, points: Any, rows: Any, panels: Any, panel: Any, out: Any, top: Any, lanes: Any
     ) -> Any:
-        rows = types.UniTuple(types.intp, TILE_ROWS)
+        rows = types.UniTuple(types.intp, len(rows))
         return types.void(points, rows, panels, types.intp, out, types.intp, lanes), generate
 
     return intrinsic(tile)
