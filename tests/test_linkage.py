@@ -9,9 +9,9 @@ from exempla.evaluation import metrics
 from exempla.matching.linkage import Linkage
 
 
-def grouped(odds, listed=None):
+def grouped(odds, listed=None, slack=0):
     """`odds` is a full matrix, of which the linkage is first told only the `listed` pairs."""
-    linkage = Linkage(len(odds), lambda pairs: odds[*pairs.T])
+    linkage = Linkage(len(odds), lambda pairs, quick: odds[*pairs.T] - quick * slack)
     pairs = np.argwhere(np.triu(odds > 0 if listed is None else listed, 1)).astype(np.int32)
     linkage.add(pairs, odds[*pairs.T])
     linkage.merge()
@@ -82,3 +82,9 @@ def test_lost_and_extra_in_each_library():
         "half": [0, 2, 3, 4, 5, 7],
         "whole": list(range(8)),
     }
+
+
+@given(st.integers(0, 999), st.integers(2, 30), st.sampled_from([1, 50]))
+def test_a_quick_lower_bound_changes_no_group(seed, size, slack):
+    odds = random_odds(seed, size)
+    assert (grouped(odds, slack=slack).labels == grouped(odds).labels).all()

@@ -24,7 +24,8 @@ from exempla.photos.files import UnreadableError
 from exempla.photos.opening import opened
 from exempla.photos.picture import Picture
 
-_PLAINLY_CHANGED = 4  # Between thumbnails, which are compressed once more.
+# Between thumbnails, which are compressed once more. Those of true copies differ by about 0.5.
+_PLAINLY_CHANGED, _PLAINLY_CHANGED_IF_RESIZED = 1.5, 4
 _QUICKLY_READ = 500_000  # Pixels. Larger pictures are first compared by their thumbnails.
 _OVERSAMPLING = 16  # Pixels of the larger picture that are decoded for each of the smaller.
 _AT_ONCE = 500
@@ -59,8 +60,9 @@ def _compared(job: tuple[int, _Side, _Side]) -> tuple[bool, bool] | None:
     _, *sides = job
     if max(side.pixels for side in sides) > _QUICKLY_READ:
         one, two = (Image.open(io.BytesIO(side.thumbnail)) for side in sides)
-        is_resampled = sides[0].pixels != sides[1].pixels
-        if change_between(one, two, resampled=is_resampled) > _PLAINLY_CHANGED:
+        is_resized = sides[0].pixels != sides[1].pixels
+        most = _PLAINLY_CHANGED_IF_RESIZED if is_resized else _PLAINLY_CHANGED
+        if change_between(one, two, resampled=is_resized) > most:
             return False, False
     pixels = min(side.pixels for side in sides)
     try:

@@ -60,8 +60,11 @@ class Matcher(Protocol):
     def links(self, pictures: Pictures) -> Links:
         """The pairs that could be one scene, a bounded number for each picture."""
 
-    def log_odds(self, pictures: Pictures, pairs: Ints) -> Floats:
-        """(n_pairs,): that each pair shows one scene, judged by its two pictures alone."""
+    def log_odds(self, pictures: Pictures, pairs: Ints, *, quick: bool = False) -> Floats:
+        """(n_pairs,): that each pair shows one scene, judged by its two pictures alone.
+
+        If `quick`, a lower bound will do.
+        """
 
     def ranking(self, query: Pictures, pictures: Pictures, top: int) -> Ranking:
         """The `top` pictures that best match the one picture of `query`."""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from exempla._base.arrays import Floats, Ints, all_indices
+from exempla.cluster.graph import components
 from exempla.features import Embedder, Extractor
 from exempla.features.dinov2 import Dinov2
 from exempla.features.keypoints import Keypoints
@@ -29,14 +30,22 @@ class Auto:
 
     def links(self, pictures: Pictures) -> Links:
         pairs = candidates(views := Views(pictures))
-        return Links(pairs, evidence_for(views, pairs).log_odds(self._weights))
+        log_odds = evidence_for(views, pairs, with_keypoints=False).log_odds(self._weights)
+        # Keypoints take long, and add little to pairs that patches have linked through others.
+        ends = components(len(pictures), pairs[log_odds > 0])[pairs]
+        is_open = ends[:, 0] != ends[:, 1]
+        log_odds[is_open] = evidence_for(views, pairs[is_open]).log_odds(self._weights)
+        is_judged = is_open | (log_odds > 0)
+        return Links(pairs[is_judged], log_odds[is_judged])
 
-    def log_odds(self, pictures: Pictures, pairs: Ints) -> Floats:
+    def log_odds(self, pictures: Pictures, pairs: Ints, *, quick: bool = False) -> Floats:
         if not len(pairs):
             return np.empty(0)
         involved, places = np.unique(pairs, return_inverse=True)
         views = Views(pictures.subset(involved))
-        return evidence_for(views, places.reshape(-1, 2)).log_odds(self._weights)
+        return evidence_for(views, places.reshape(-1, 2), with_keypoints=not quick).log_odds(
+            self._weights
+        )
 
     def ranking(self, query: Pictures, pictures: Pictures, top: int) -> Ranking:
         sideways = query.rotated(np.zeros(2, np.int32), np.array([90, 270]))

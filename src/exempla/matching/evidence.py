@@ -63,8 +63,8 @@ def fitted_weights() -> dict[str, float]:
     return dict(json.loads(WEIGHTS.read_text("utf-8")))
 
 
-def evidence_for(views: Views, pairs: Ints) -> Evidence:
-    """`pairs`: (n_pairs, 2) positions of pictures."""
+def evidence_for(views: Views, pairs: Ints, *, with_keypoints: bool = True) -> Evidence:
+    """`pairs`: (n_pairs, 2) positions of pictures. Keypoints can only add to the evidence."""
     if not len(pairs):
         return Evidence(pairs, np.empty((0, len(TERMS))), np.empty(0), np.empty(0, bool))
     pictures, (seen, overlap) = views.pictures, views.best_overlaps(pairs)
@@ -72,7 +72,7 @@ def evidence_for(views: Views, pairs: Ints) -> Evidence:
     pages = page_log_odds(pictures.table(Dinov2())[involved])[places.reshape(-1, 2)]
     is_proven = overlap.agreement >= _PROVEN
     counts = np.zeros((len(pairs), 2))
-    is_open = ~is_proven & (overlap.similarity >= HOPELESS)
+    is_open = with_keypoints & ~is_proven & (overlap.similarity >= HOPELESS)
     counts[is_open] = np.stack(verified(views.unrotated, pairs[is_open])[:2], axis=1)
     # Against a plain background many matches are on the outline, which any such shape shares.
     counts *= np.interp(overlap.plainness, _PLAIN_SHARES, _OUTLINE_DISCOUNTS)[:, None]

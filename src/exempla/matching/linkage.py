@@ -33,9 +33,10 @@ def find_scenes(
     def adjusted(pairs: Ints, log_odds: Floats) -> Floats:
         return log_odds + place_log_odds(captures, pairs) - bar
 
-    linkage = Linkage(
-        len(pictures), lambda pairs: adjusted(pairs, matcher.log_odds(pictures, pairs))
-    )
+    def log_odds_of(pairs: Ints, quick: bool) -> Floats:
+        return adjusted(pairs, matcher.log_odds(pictures, pairs, quick=quick))
+
+    linkage = Linkage(len(pictures), log_odds_of)
     linkage.add(links.pairs, adjusted(*links))
     linkage.merge()
     # The parts of a long burst have only themselves for neighbours, so their first photos meet.
@@ -48,9 +49,12 @@ def find_scenes(
 
 
 class Linkage:
-    """Average linkage that asks for the log odds of a pair only when a merge depends on it."""
+    """Average linkage that asks for the log odds of a pair only when a merge depends on it.
 
-    def __init__(self, size: int, log_odds_of: Callable[[Ints], Floats]) -> None:
+    `log_odds_of` takes pairs, and whether a quick lower bound will do.
+    """
+
+    def __init__(self, size: int, log_odds_of: Callable[[Ints, bool], Floats]) -> None:
         self.labels = all_indices(size)  # For each picture, the first one of its group.
         self.links = Links(np.empty((0, 2), np.int32), np.empty(0))
         self._log_odds_of, self._codes = log_odds_of, pair_codes(self.links.pairs)
@@ -71,12 +75,7 @@ class Linkage:
         """Merge groups for as long as any can be, and say whether any were."""
         before, refused = self.labels, np.empty((0, 2), np.int32)
         while len(proposed := self._proposals(refused)):
-            samples = [self._sample(*groups) for groups in proposed.tolist()]
-            starts = np.cumsum([0, *map(len, samples[:-1])])
-            support = _support(self._log_odds(np.concatenate(samples)))
-            accepted = np.add.reduceat(support, starts) / list(map(len, samples)) > self._enough(
-                proposed
-            )
+            accepted = self._have_support(proposed)
             # A group that grows is judged anew.
             refused = refused[~np.isin(refused, proposed[accepted]).any(axis=1)]
             refused = np.concatenate([refused, proposed[~accepted]])
@@ -104,6 +103,19 @@ class Linkage:
         np.minimum.at(best, groups, all_indices(len(groups))[:, None])
         return np.asarray(groups[(best[groups] == all_indices(len(groups))[:, None]).all(axis=1)])
 
+    def _have_support(self, groups: Ints) -> Mask:
+        """For each of (n, 2) groups, whether enough of the pairs between the two match."""
+        samples = [self._sample(*both) for both in groups.tolist()]
+        pairs, sizes = np.concatenate(samples), np.array(list(map(len, samples)))
+        merge_of, needed = np.repeat(all_indices(len(groups)), sizes), self._enough(groups) * sizes
+        log_odds, is_known = np.empty(len(pairs)), self._are_known(pair_codes(pairs))
+        log_odds[is_known] = self._log_odds(pairs[is_known])
+        if not is_known.all():
+            log_odds[~is_known] = self._log_odds_of(pairs[~is_known], True)
+        is_open = (np.bincount(merge_of, _support(log_odds)) <= needed)[merge_of]
+        log_odds[is_open] = self._log_odds(pairs[is_open])
+        return np.asarray(np.bincount(merge_of, _support(log_odds)) > needed)
+
     def _enough(self, groups: Ints) -> Floats:
         counts = np.bincount(self.labels)[groups].prod(axis=1)
         return np.asarray(np.interp(np.log(counts), np.log(_PAIR_COUNTS), _ENOUGH))
@@ -125,7 +137,7 @@ class Linkage:
     def _log_odds(self, pairs: Ints) -> Floats:
         codes = pair_codes(pairs)
         if len(new := pairs[~self._are_known(codes)]):
-            self.add(new, self._log_odds_of(new))
+            self.add(new, self._log_odds_of(new, False))
         return self.links.log_odds[np.searchsorted(self._codes, codes)]
 
     def _are_known(self, codes: Ints) -> Mask:

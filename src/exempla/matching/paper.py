@@ -47,7 +47,7 @@ class _SignatureMatcher(ABC):
         pairs = shortlist(self.sketches(pictures), SHORTLIST)
         return Links(pairs, self.log_odds(pictures, pairs))
 
-    def log_odds(self, pictures: Pictures, pairs: Ints) -> Floats:
+    def log_odds(self, pictures: Pictures, pairs: Ints, *, quick: bool = False) -> Floats:
         return self._log_odds(pictures, pairs, self.distances(pictures, pairs))
 
     def ranking(self, query: Pictures, pictures: Pictures, top: int) -> Ranking:
