@@ -15,6 +15,7 @@ from benchmarks.fsap import fasterpam
 from benchmarks.harness import Row, answer, data, faster, seconds, server, timed
 from benchmarks.inputs import INDEX, embeddings, made_up_library
 
+DRAG = "(slider, k) => ((slider.value = k), slider.dispatchEvent(new Event('input')))"
 # The milliseconds between frames.
 SCROLL = """async () => {
     const frame = () => new Promise(requestAnimationFrame), gaps = [];
@@ -113,24 +114,33 @@ def large_page():
         page = driver.chromium.launch(
             executable_path=shutil.which("chromium"), args=quiet
         ).new_page()
+        page.set_default_timeout(120_000)
         page.goto(str(client.base_url.join("/")))
         cards = page.locator(".card")
         cards.nth(19).wait_for()
 
         def slide(k):
-            page.get_by_role("slider", name="Exemplars").fill(str(k))
+            page.get_by_role("slider", name="Exemplars").evaluate(DRAG, k)
             page.wait_for_function(f"() => document.querySelectorAll('.card').length === {k}")
+
+        def let_go():
+            with page.expect_response(lambda response: "draft=false" in response.url):
+                page.get_by_role("slider", name="Exemplars").dispatch_event("change")
+            expect(page.locator("#view")).to_have_attribute("aria-busy", "false")
 
         def open_group():
             cards.first.click()
             page.wait_for_function("() => !document.getElementById('back').hidden")
 
         busy = timed(lambda: slide(40), repeats=1)
-        yield Row("The same: the slider, while scenes are being found", seconds(busy.seconds))
+        yield Row(
+            "The same: dragging the slider, while scenes are being found", seconds(busy.seconds)
+        )
         answer(client, "scenes")
         moves = [timed(lambda k=k: slide(k), repeats=1).seconds for k in (5, 100, 30, 60, 10)]
-        opening = timed(open_group, repeats=1).seconds
-        yield Row("The same: the slider afterwards, worst of five", seconds(max(moves)))
+        final, opening = (timed(step, repeats=1).seconds for step in (let_go, open_group))
+        yield Row("The same: dragging it afterwards, worst of five", seconds(max(moves)))
+        yield Row("The same: from letting it go to the exemplars of all photos", seconds(final))
         yield Row("The same: opening a group", seconds(opening))
         page.get_by_role("link", name="Scenes").click()
         expect(page.locator("#heading")).to_contain_text("scenes")

@@ -18,7 +18,7 @@ from exempla.cluster.spaces.precomputed import SparseSimilarities
 _SCHEDULES = (Schedule(0.5, 200, 15), Schedule(0.9, 1000, 50), Schedule(0.97, 2000, 150))
 # On more points light damping nearly always oscillates, and that makes every row long.
 _MOST_LIGHTLY_DAMPED = 1000
-# A run can also freeze in mid-swing. One pass of local search then saves more than this share.
+# An oscillating run can also seem converged. One pass of local search then saves over this share.
 _SOUND = 0.05
 
 
@@ -165,7 +165,7 @@ def _without_a_choice(problem: Problem) -> Ints | None:
 
 
 def _least_loss(problem: Problem, clustering: Clustering) -> float:
-    """What the least missed exemplar saves, which is about the price that sustains them all."""
+    """What the least useful exemplar saves. At about that price, all of them are worth having."""
     _, distances = problem.space.nearest(all_indices(problem.space.size), clustering.exemplars, 2)
     savings = np.bincount(clustering.labels, problem.weights * (distances[:, 1] - distances[:, 0]))
     return float((savings - problem.prices[clustering.exemplars]).min())

@@ -94,8 +94,8 @@ class _Rounds:
 
     def first_stage(self, count: int | None) -> Clustering:
         price = 0.0 if count is None else self._first_price(count)
-        everybody = np.ones(self.neighbours.size, bool)
-        return self._clusters(self.neighbours, self._run(self.neighbours, everybody, price))
+        is_candidate = np.ones(self.neighbours.size, bool)
+        return self._clusters(self.neighbours, self._run(self.neighbours, is_candidate, price))
 
     def thin_to(self, count: int | None) -> Ints:
         current = self.first_stage(count)
@@ -147,7 +147,7 @@ class _Rounds:
         prices = np.where(self.problem.keep, 0.0, self.problem.prices + price)
         schedule = self.schedule
         if graph is not self.neighbours:
-            # Candidates all stand for a while, each held up by the others' weakness.
+            # At first every candidate stays an exemplar, which would pass for convergence.
             most = 0.7 * is_candidate.sum() if price and self.improved else np.inf
             schedule = replace(schedule, min_iter=2 * schedule.min_iter, most_exemplars=most)
             # Dearer than any edge, and finite, since a row's only rival may be the point itself.

@@ -95,7 +95,7 @@ class _GrowingBand(Band):
             # Stopping at a wide gap leaves out the next cluster, which is seldom needed.
             new = sample[:, (asked - 1) // stride].clip(old, np.where(old > 0, 4 * old, np.inf))
         self.horizons[rows] = new
-        tail = Graph(*_between(block, size, points, old, new))
+        tail = Graph(*_edges_in_range(block, size, points, old, new))
         self._source.charge(len(tail.targets))
         sort_rows(tail, all_indices(len(rows)))
         return tail
@@ -117,7 +117,7 @@ def _first_fetch(size: int) -> int:
 
 
 @kernel
-def _between(
+def _edges_in_range(
     block: Floats, size: int, rows: Ints, lows: Floats, highs: Floats
 ) -> tuple[Ints, Ints, Floats]:
     """Each row's columns and distances from its low to just under its high, roughly sorted.

@@ -10,7 +10,7 @@ _RUNS_AT_ONCE = 4  # The height of a tile of distances, so that four runs cost a
 
 
 def kcenters(problem: Problem, count: int, runs: int = 10, seed: int = 0) -> Clustering:
-    """The run that leaves the farthest point nearest."""
+    """Of several runs, the one with the smallest largest distance."""
     return min(kcenters_runs(problem, count, runs, seed), key=lambda run: run.distances.max())
 
 
@@ -23,9 +23,8 @@ def kcenters_runs(problem: Problem, count: int, runs: int, seed: int = 0) -> lis
     if distinct.keep.any():
         starts = indices_where(distinct.keep)[None]
     else:
-        starts = np.random.default_rng(seed).permutation(indices_where(~distinct.never))[
-            :runs, None
-        ]
+        allowed = indices_where(~distinct.never)
+        starts = np.random.default_rng(seed).permutation(allowed)[:runs, None]
     measure = space.towards(points) if space.symmetric else lambda new: space.block(points, new).T
 
     def traverse(first: int) -> list[Ints]:

@@ -24,7 +24,7 @@ _prefetch = intrinsic_named("exempla.cluster.intrinsics:prefetch")
 
 
 class Points(NamedTuple):
-    """The state of propagation that is not on the edges."""
+    """The state of propagation that is not on the edges. Each array is (n_points,)."""
 
     weights: Floats
     preferences: Floats
@@ -37,7 +37,7 @@ class Points(NamedTuple):
 
 
 class Edges(NamedTuple):
-    """The messages in a band of rows."""
+    """The messages in a band of rows. The first two are (n_edges,), the next two (n_rows,)."""
 
     responsibility: Floats
     availability: Floats  # One update behind. It catches up as its row is next scanned.

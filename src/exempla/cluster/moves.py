@@ -11,10 +11,10 @@ from exempla._base.jit import kernel, unsigned
 class Cover(NamedTuple):
     """Each point's few nearest exemplars, nearest first, padded with -1 at the penalty."""
 
-    nearest: Ints
-    costs: Floats  # Weighted distances.
-    weights: Floats
-    losses: Floats  # By exemplar: what the objective would rise by without it. Infinite if kept.
+    nearest: Ints  # (n_points, n_listed)
+    costs: Floats  # (n_points, n_listed) weighted distances.
+    weights: Floats  # (n_points,), as are the next two.
+    losses: Floats  # What the objective would rise by without this exemplar. Infinite if kept.
     is_exemplar: Mask
     penalty: float  # For a point with no exemplar: more than any choice of exemplars costs.
 
@@ -91,8 +91,8 @@ def best_moves(
         if slots[nearest[row, 0]] < 0:
             touched[count], slots[nearest[row, 0]] = nearest[row, 0], count
             count += 1
-    # The last line holds what adding gains. The others, how much less losing an exemplar then
-    # costs.
+    # The last row has what adding each candidate gains. Each other row has how much cheaper that
+    # makes it to lose one of the `touched` exemplars.
     changes = np.zeros((count + 1, width))
     for position in range(len(rows)):
         row = unsigned(rows[position])

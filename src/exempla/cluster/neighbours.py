@@ -18,12 +18,15 @@ _MOST_GUESTS = 768
 def neighbours_among(
     space: Space, points: Ints, count: int, rng: np.random.Generator, *, exact: bool = False
 ) -> tuple[Ints, Floats]:
-    """Each point's `count` nearest among `points`, itself included, padded with -1 at infinity."""
+    """Each point's nearest among `points`, itself included, and their distances.
+
+    Both are (n_points, count), padded with -1 at infinity.
+    """
     if exact or space.precomputed or len(points) <= _MOST_EXACT:
         return space.nearest(points, points, count)
 
-    # Each point lives in the cell of its nearest pivot, and is a guest in the next few. It then
-    # searches the residents and guests of its own cell.
+    # Random pivots divide the space into cells. A point is a resident of its nearest pivot's cell,
+    # and a guest of the next few. It searches the residents and the guests of its own cell.
     cell_size = max(_CELL_SIZE, 4 * count)
     pivots = rng.choice(points, max(len(points) // cell_size, 1), replace=False)
     offsets, positions = grouped(_cells_of(space, points, pivots).T, space.size)
@@ -44,7 +47,10 @@ def neighbours_among(
 
 
 def _cells_of(space: Space, points: Ints, pivots: Ints) -> Ints:
-    """Each point's nearest pivots. Of many, it tries only those near its nearest of a few."""
+    """(n_points, _CELLS_PER_POINT): each point's nearest pivots.
+
+    With many pivots, a point first finds its nearest among a few, and tries only those near that.
+    """
     if len(pivots) <= 2 * _PIVOTS_TRIED:
         return space.nearest(points, pivots, _CELLS_PER_POINT)[0]
     few, cells = pivots[::32], np.empty((len(points), _CELLS_PER_POINT), np.int32)

@@ -13,9 +13,9 @@ from exempla.cluster.spaces import Space
 
 @dataclass(frozen=True)
 class Clustering:
-    exemplars: Ints  # Rising indices of points.
-    labels: Ints  # For each point, a position in `exemplars`.
-    distances: Floats  # For each point, to its exemplar.
+    exemplars: Ints  # (n_exemplars,) indices of points, in rising order.
+    labels: Ints  # (n_points,) positions in `exemplars`.
+    distances: Floats  # (n_points,), from each point to its exemplar.
     iterations: int = 0
     converged: bool = True
 
@@ -24,7 +24,8 @@ class Clustering:
 class Problem:
     """Minimise the exemplars' prices plus each point's weighted distance to its exemplar.
 
-    A price is a negated preference.
+    A price is a negated preference. Each array is (n_points,). Points in `keep` must be exemplars,
+    and those in `never` must not.
     """
 
     space: Space
@@ -52,7 +53,7 @@ class Problem:
         barred |= (weights == 0) & ~kept
         if barred.all():
             raise ValueError("No point may be an exemplar: all are in never or have no weight.")
-        # A weightless point still chooses an exemplar, and sways nothing.
+        # A point of weight 0 still needs its nearest exemplar, so it gets a negligible weight.
         weights = np.where(weights > 0, weights, 1e-9 * weights.min(where=weights > 0, initial=1))
         return cls(space, weights, np.where(np.isfinite(prices), prices, 0.0), kept, barred)
 
@@ -85,6 +86,7 @@ def out_of_reach(count: int, fewest: int) -> ValueError:
 
 
 def clustering_of(exemplars: Ints, owners: Ints, distances: Floats) -> Clustering:
+    """`owners` is (n_points,): the index of the point that is each one's exemplar."""
     exemplars, positions = np.sort(exemplars), np.empty(len(owners), np.int32)
     positions[exemplars] = all_indices(len(exemplars))
     labels = positions[owners]
@@ -103,7 +105,7 @@ class Merged:
         self._whole = whole
         space, self.places = whole.space.without_copies()
         self.has_copies = space.size < whole.space.size
-        # Among copies the one kept speaks for all, or else the first of the cheapest allowed.
+        # Identical points are represented by a kept one, or else by the cheapest that is allowed.
         if self.has_copies:
             order = np.lexsort((whole.prices, whole.never, ~whole.keep))
             firsts = order[np.unique(self.places[order], return_index=True)[1]].astype(np.int32)
@@ -117,7 +119,7 @@ class Merged:
         self._kept_copies = np.setdiff1d(indices_where(whole.keep), firsts[self.problem.keep])
 
     def count_for(self, count: int) -> int:
-        """How many merged exemplars make `count` of the whole, or as near as there can be."""
+        """How many exemplars to ask of the merged problem, to end with `count` in the whole."""
         return min(count - len(self._kept_copies), int((~self.problem.never).sum()))
 
     def unmerge(self, merged: Clustering, count: int | None) -> Clustering:

@@ -28,19 +28,22 @@ class Schedule:
     slack: float = 0.0
     # The largest relative change to a preference that breaks ties.
     nudge: float = 1e-6
-    # It counts only from this iteration on, and with no more exemplars than this.
+    # A run counts as settled only from this iteration on, and with no more exemplars than this.
     min_iter: int = 0
     most_exemplars: float = np.inf
 
 
 class Outcome(NamedTuple):
-    is_exemplar: Mask
+    is_exemplar: Mask  # (n_points,)
     iterations: int
     converged: bool
 
 
 class Band:
-    """The rows of points `first` onwards, which one thread updates. Here, of a fixed graph.
+    """Consecutive rows of the graph, from point `first` on, which one thread updates.
+
+    A row holds all its edges that are nearer than its horizon. In this base class the graph is
+    complete as given, so every horizon is infinite.
 
     Each band sums its own votes, and the cuts depend on the data alone, so that the order of every
     sum is the same on any machine.
@@ -74,7 +77,10 @@ def bands_of(graph: Graph) -> list[Band]:
 def propagate(
     bands: list[Band], weights: Floats, preferences: Floats, schedule: Schedule, log: Log = silent
 ) -> Outcome:
-    """Maximise the sum of exemplars' preferences less the weighted distances to them."""
+    """Maximise the sum of exemplars' preferences less the weighted distances to them.
+
+    `weights` and `preferences` are (n_points,).
+    """
     points = all_indices(len(weights))
     # Multiples of the golden ratio spread evenly, so no two points get nearly the same nudge.
     preferences = preferences * (1 + schedule.nudge * (points * 0.6180339887498949 % 1))

@@ -1,7 +1,8 @@
 """Local search from a set of exemplars: reach an exact count, then swap while that lowers the cost.
 
-A point knows only its nearest few exemplars, and a candidate is offered only to the points that
-know its own exemplar. So a pass takes time in proportion to the points, not to their square.
+Each point lists only its nearest few exemplars, and a candidate is tried only on the points that
+list the candidate's own exemplar. So a pass takes time in proportion to the number of points, and
+not to its square. `exemplars` is always an array of point indices.
 """
 
 import heapq
@@ -18,9 +19,9 @@ from exempla.cluster.problem import Clustering, Problem, clustering_of, out_of_r
 from exempla.cluster.propagation import Log, silent
 
 MOST_PASSES = 30
-_KNOWN_EXEMPLARS = 6
+_LISTED_EXEMPLARS = 6
 _CANDIDATES = 32  # From each cluster in each pass: half central, half at random.
-_JUDGES = 128  # The members who say which are central.
+_SAMPLED_MEMBERS = 128  # Of a cluster, by which its central candidates are found.
 _WORTH_A_PASS = 5e-4  # The share of the cost that the last pass must have saved.
 _SMALL = 400  # Up to this many points, all are candidates and the search runs to the end.
 
@@ -31,9 +32,8 @@ def allowed_instead(problem: Problem, exemplars: Ints) -> Ints:
     # The second turn is for barred points that lost their only link in the first.
     for _ in range(2 if problem.never.any() else 0):
         barred = problem.never[exemplars]
-        stand_ins = problem.space.nearest(exemplars[barred], indices_where(~problem.never), 1)[0][
-            :, 0
-        ]
+        allowed = indices_where(~problem.never)
+        stand_ins = problem.space.nearest(exemplars[barred], allowed, 1)[0][:, 0]
         if (stand_ins < 0).any():
             raise ValueError("A point that may not be an exemplar has no link to one that may.")
         exemplars = problem.assign(np.union1d(exemplars[~barred], stand_ins)).exemplars
@@ -54,7 +54,7 @@ def at_medoids(problem: Problem, exemplars: Ints) -> Clustering:
 
 
 def resize(problem: Problem, exemplars: Ints, count: int, rng: np.random.Generator) -> Ints:
-    """Drop the least missed exemplars, or add the most useful, until there are `count`."""
+    """Drop the least useful exemplars, or add the most useful, until there are `count`."""
     stuck = 0
     while True:
         search = _Pass(problem, exemplars, rng)
@@ -102,9 +102,11 @@ def improve(
 
 
 class _Offer(NamedTuple):
+    """Some of one cluster's points as possible exemplars."""
+
     candidates: Ints
-    rows: Ints
-    block: Floats
+    rows: Ints  # The points that might move to one of them.
+    block: Floats  # (n_rows, n_candidates) distances, perhaps padded.
 
 
 class _Pass:
@@ -113,7 +115,7 @@ class _Pass:
     def __init__(self, problem: Problem, exemplars: Ints, rng: np.random.Generator) -> None:
         self._problem, self._rng = problem, rng
         size = problem.space.size
-        known = _KNOWN_EXEMPLARS if size > _SMALL else 16
+        known = _LISTED_EXEMPLARS if size > _SMALL else 16
         exemplars = np.sort(exemplars)
         nearest, distances = problem.space.nearest(
             all_indices(size), exemplars, min(known, len(exemplars) + 1)
@@ -147,7 +149,10 @@ class _Pass:
         return indices_where(self._cover.is_exemplar)
 
     def thin(self, count: int) -> None:
-        """Drop towards `count`. Stop early if the cheap ones left are some point's last known."""
+        """Drop exemplars towards `count`, and stop early when dropping gets far dearer.
+
+        That means that some points have used up their lists, and a new pass must renew those.
+        """
         losses = np.sort(self._cover.losses[self.start.exemplars])
         last_expected = losses[self.count - count - 1]
         self.drop_down_to(count, below=last_expected + 3 * abs(last_expected) + 2 * self._noise)
@@ -199,25 +204,25 @@ class _Pass:
             if not len(candidates):
                 return None
             if len(candidates) > _CANDIDATES and space.size > _SMALL:
-                judges = members[np.argsort(draws[members])[:_JUDGES]]
+                sampled = members[np.argsort(draws[members])[:_SAMPLED_MEMBERS]]
                 weights = self._problem.weights
-                costs = space.sums_towards(judges, candidates, weights)
+                costs = space.sums_towards(sampled, candidates, weights)
                 costs += self._problem.prices[candidates] * (
-                    weights[judges].sum() / weights[members].sum()
+                    weights[sampled].sum() / weights[members].sum()
                 )
                 turns = draws[candidates]
                 turns[np.argpartition(costs, _CANDIDATES // 2)[: _CANDIDATES // 2]] = -1
                 candidates = candidates[np.argpartition(turns, _CANDIDATES)[:_CANDIDATES]]
-            rows = self._rows_knowing(int(self.start.exemplars[label]))
+            rows = self._rows_listing(int(self.start.exemplars[label]))
             return _Offer(candidates, rows, space.towards(candidates)(rows))
 
         clusters = len(offsets) - 1
         worthwhile = space.repays_threads(
-            len(self._listed_by) * _CANDIDATES + space.size * _JUDGES, clusters
+            len(self._listed_by) * _CANDIDATES + space.size * _SAMPLED_MEMBERS, clusters
         )
         return filter(None, in_threads(offer, range(clusters), worthwhile=worthwhile))
 
-    def _rows_knowing(self, exemplar: int) -> Ints:
+    def _rows_listing(self, exemplar: int) -> Ints:
         return self._listed_by[self._offsets[exemplar] : self._offsets[exemplar + 1]]
 
     def _best_moves(self, offer: _Offer) -> tuple[float, int, float, int, int]:
@@ -233,7 +238,7 @@ class _Pass:
         )
 
     def _spare(self) -> int:
-        """The exemplar that is cheapest to lose, from a heap whose stale keys are mended as met."""
+        """The exemplar that is cheapest to lose. The heap's entries are updated only at its top."""
         while True:
             loss, exemplar = self._by_loss[0]
             if not self._cover.is_exemplar[exemplar]:
@@ -254,6 +259,6 @@ class _Pass:
 
     def _drop(self, exemplar: int) -> None:
         drop_exemplar(
-            self._cover, exemplar, self._borrowed_rows.get(exemplar, self._rows_knowing(exemplar))
+            self._cover, exemplar, self._borrowed_rows.get(exemplar, self._rows_listing(exemplar))
         )
         self.count -= 1

@@ -14,7 +14,7 @@ _SAMPLE = 64
 
 
 def exemplars_among(space: Space, weights: Floats) -> Ints:
-    """Each point's exemplar, from the edges to its nearest points. The mean is of a sample."""
+    """(n_points,): each one's exemplar, among its nearest points. The mean is of a sample."""
     points, width = all_indices(space.size), min(_NEAREST, space.size)
     nearest, distances = space.nearest(points, points, width)
     graph = Graph(
@@ -25,8 +25,8 @@ def exemplars_among(space: Space, weights: Floats) -> Ints:
     return _exemplars(graph, weights, np.full(space.size, float(mean)))
 
 
-def exemplars_within(space: Space, sets: Ints) -> Ints:
-    """Each point's exemplar among the points of its own set.
+def exemplars_in_each_set(space: Space, sets: Ints) -> Ints:
+    """(n_points,): each one's exemplar among the points with its number in `sets`.
 
     The sets are the unlinked parts of one graph, so one run serves all, each with its own mean.
     """

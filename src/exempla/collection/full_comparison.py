@@ -19,7 +19,7 @@ from exempla.copies.changes import change_between
 from exempla.copies.confirmation import originals_among
 from exempla.features.fingerprint import Fingerprint, pixels_of
 from exempla.features.thumbnail import Thumbnail
-from exempla.photos.decoding import decode, turn_for
+from exempla.photos.decoding import decode, lock_if_huge
 from exempla.photos.files import UnreadableError
 from exempla.photos.opening import opened
 from exempla.photos.picture import Picture
@@ -66,7 +66,7 @@ def _compared(job: tuple[int, _Side, _Side]) -> tuple[bool, bool] | None:
             return False, False
     pixels = min(side.pixels for side in sides)
     try:
-        with _few_at_once if pixels > _QUICKLY_READ else nullcontext(), turn_for(pixels):
+        with _few_at_once if pixels > _QUICKLY_READ else nullcontext(), lock_if_huge(pixels):
             return originals_among(*(_read(side, _OVERSAMPLING * pixels) for side in sides))
     except (OSError, UnreadableError):
         return None

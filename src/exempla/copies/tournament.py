@@ -50,7 +50,7 @@ def originals_of(
 
 
 def _offer_copies(original: Ints, rivals: Ints, compare: Callable[[Ints], Mask]) -> None:
-    """Where two pictures both stay, the likelier original takes the other's copies that fit it."""
+    """If neither of two `rivals` is a copy, copies that fit both go to the likelier original."""
     likelier = all_indices(len(original))
     likelier[rivals[:, 1]] = original[rivals[:, 0]]
     copies = indices_where(

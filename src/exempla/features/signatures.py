@@ -53,7 +53,7 @@ class Representatives(Descriptors):
     name = "representatives"
 
     def _reduced(self, keypoints: Sift) -> tuple[Ints, Floats]:
-        from exempla.cluster.small_sets import exemplars_among, exemplars_within
+        from exempla.cluster.small_sets import exemplars_among, exemplars_in_each_set
         from exempla.cluster.spaces import space_of
 
         # Keypoints in one place would tie, so they go as one heavier point.
@@ -62,7 +62,7 @@ class Representatives(Descriptors):
         )
         plane = space_of(places.view(np.float32).reshape(-1, 2))
         regions = exemplars_among(plane, repeats.astype(float))[place_of]
-        owners = exemplars_within(space_of(keypoints.descriptors), regions)
+        owners = exemplars_in_each_set(space_of(keypoints.descriptors), regions)
         if self.as_printed:
             return _means(keypoints.descriptors, owners)
         exemplars, counts = np.unique(owners, return_counts=True)

@@ -76,8 +76,9 @@ class Auto:
     def _ranking_log_odds(self, views: Views, pairs: Ints) -> Floats:
         """(n_pictures, n_pictures): the log odds of matching pairs, and below them all others.
 
-        Those go by the mean resemblance between the one's matches and the other's, which places a
-        take that shares little with the query beside the takes that do.
+        A pair that does not match is ranked by the mean resemblance between the first picture's
+        matches and the second's. So a take that shares little with the query still ranks beside
+        the other takes of its scene.
         """
         from scipy.sparse import coo_array, eye_array
 

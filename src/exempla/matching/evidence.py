@@ -27,7 +27,7 @@ _PROVEN_LOG_ODDS = 11  # For whole agreement.
 _FEWEST_MATCHES, _CHANCE_MATCHES, _SURE_MATCHES = 2, 3, 10
 _ALIKE_ENOUGH = 0.72  # Two of a kind are often more alike than two views of one thing.
 _PLAIN_SHARES, _OUTLINE_DISCOUNTS = (0.25, 0.75), (1, 0.1)
-_SAME_COLOUR = 2.3  # Levels. Less is no evidence for a match: all grey pictures have it.
+_SAME_COLOUR = 2.3  # Levels. A smaller change is no evidence for a match.
 _DOUBT = -1.0
 
 

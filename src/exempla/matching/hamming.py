@@ -18,7 +18,10 @@ class Mutual(NamedTuple):
 
 
 def mutual_matches(first: Codes, second: Codes, ratio: float = np.inf) -> Mutual:
-    """A match must also be under `ratio` times the next distance, as in Lowe's test."""
+    """`first` and `second` are (n_codes, n_words).
+
+    A match must also be under `ratio` times the next distance, as in Lowe's test.
+    """
     matches, words = np.empty((3, len(first)), np.int32), first.shape[1]
     # A tuple's length is part of its type, so the kernel's inner loop is unrolled and vectorised.
     count = _fill_mutual(first.copy(), second.T.copy(), (0,) * words, ratio, matches)

@@ -120,8 +120,8 @@ def _open(file: BinaryIO, kind: str) -> Image.Image:
     return image
 
 
-def turn_for(pixels: int) -> AbstractContextManager[object]:
-    """Work on a huge picture takes turns, to bound memory."""
+def lock_if_huge(pixels: int) -> AbstractContextManager[object]:
+    """Only one thread at a time works on a huge picture, to bound memory."""
     return _one_huge_at_a_time if pixels > _HUGE else nullcontext()
 
 
@@ -135,7 +135,7 @@ def _reduced(
     draft = image.draft(None, size_within(size, LARGER * pixels))
     # A progressive JPEG holds all its coefficients, whatever it is reduced to.
     width, height = size if image.info.get("progressive") else image.size
-    with turn_for(width * height):
+    with lock_if_huge(width * height):
         try:
             return picture_of(
                 image,
@@ -198,7 +198,7 @@ def _decode_raw(file: BinaryIO, pixels: int) -> Picture:
             if preview.width * preview.height >= pixels:
                 orientation = _ORIENTATION_OF_FLIP.get(flip) or orientation_of(preview)
                 return replace(_reduced(preview, pixels, orientation=orientation), size=size)
-        with turn_for(width * height):
+        with lock_if_huge(width * height):
             developed = raw.postprocess(half_size=width * height > 4 * pixels, use_camera_wb=True)
     return replace(picture_of(Image.fromarray(developed), pixels), size=size)
 

@@ -30,7 +30,9 @@ _UPRIGHT = {
 
 @dataclass(frozen=True)
 class Picture:
-    image: Image.Image
+    """What a photo shows, as pixels, with what its file says of it."""
+
+    image: Image.Image  # With about the pixels that were asked for.
     size: tuple[int, int]  # Of the whole photo, upright.
     # With some LARGER times the pixels if the photo has them, for judging sharpness. As stored.
     larger: Image.Image

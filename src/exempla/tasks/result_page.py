@@ -23,8 +23,9 @@ def pick_page(
 ) -> list[Ints]:
     """Up to `k` groups of ranks, each with its exemplar first, in the order of the exemplars.
 
-    They complement the ranks that are `shown`, whose own groups are left out. Items with equal
-    `units` or equal vectors count once, by their highest rank.
+    `vectors` is (n_items, n_features), the best first, and an item's rank is its row. The groups
+    complement the ranks that are `shown`, whose own groups are left out. Items with equal `units`,
+    such as the takes of a burst, or with equal vectors count once, by their highest rank.
     """
     if any(not 0 <= rank < len(vectors) for rank in shown):
         raise UsageError(f"already_shown must be positions from 0 to {len(vectors) - 1}.")

@@ -34,11 +34,11 @@ class Space(ABC):
 
     @abstractmethod
     def towards(self, columns: Ints) -> Callable[[Ints], Floats]:
-        """A function from rows to their distances to `columns`. Its blocks may be padded."""
+        """A function from rows to their (n_rows, n_columns) distances, which may be padded."""
 
     @abstractmethod
     def pairs(self, rows: Ints, columns: Ints) -> Floats:
-        """The distance from each row to the column in the same position."""
+        """(n,): the distance from each of n rows to the column in the same position."""
 
     def without_copies(self) -> tuple["Space", Ints]:
         """The distinct points, in an order set by their content, and each point's place in it."""
@@ -55,7 +55,7 @@ class Space(ABC):
         return effort > 2 * _JOB_EFFORT and effort > jobs * (_JOB_EFFORT >> 4)
 
     def nearest(self, rows: Ints, columns: Ints, count: int) -> tuple[Ints, Floats]:
-        """Each row's `count` nearest columns and their distances, padded with -1 at infinity."""
+        """(n_rows, count) nearest columns, and their distances. Padded with -1 at infinity."""
         nearest = np.empty((len(rows), count), np.int32)
         distances = np.empty((len(rows), count), self.dtype)
         measure, step = self.towards(columns), self.rows_per_block(len(columns))
@@ -72,7 +72,7 @@ class Space(ABC):
         return nearest, distances
 
     def costs_as_exemplar(self, labels: Ints, weights: Floats) -> Floats:
-        """For each point, the weighted sum of the distances to it from those with its label."""
+        """(n_points,): the weighted sum of the distances to each from the points with its label."""
         offsets, order = grouped(labels, int(labels.max()) + 1)
         sizes, costs = np.diff(offsets), np.zeros(self.size)
 
@@ -85,7 +85,7 @@ class Space(ABC):
         return costs
 
     def sums_towards(self, rows: Ints, columns: Ints, weights: Floats) -> Floats:
-        """For each column, the weighted sum of the rows' distances to it."""
+        """(n_columns,): for each, the weighted sum of the rows' distances to it."""
         measure, step = self.towards(columns), self.rows_per_block(len(columns))
         sums = np.zeros(len(columns))
         for start in range(0, len(rows), step):
