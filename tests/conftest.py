@@ -27,6 +27,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    # Two processes that compile one kernel for different types at once can mix up its cache.
+    if worker := os.environ.get("PYTEST_XDIST_WORKER"):
+        os.environ["NUMBA_CACHE_DIR"] = str(config.cache.mkdir(f"numba-{worker}"))
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """Real photos, which may not be redistributed and so lie beside the repository."""

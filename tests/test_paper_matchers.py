@@ -11,7 +11,7 @@ from sklearn.cluster import AffinityPropagation
 from sklearn.metrics import average_precision_score
 
 import exempla
-from exempla.cluster.small_sets import exemplars_among, exemplars_within
+from exempla.cluster.small_sets import exemplars_among, exemplars_in_each_set
 from exempla.cluster.spaces import space_of
 from exempla.evaluation import metrics
 from exempla.features.signatures import RECORD, Descriptors, KMeansCentres, Representatives
@@ -66,7 +66,7 @@ def test_both_passes_are_as_good_as_scikit_learns_propagation():
 
     ours, theirs = costs(np.arange(300), exemplars_among(space_of(points), np.ones(300)))
     assert ours < 1.05 * theirs
-    owners = exemplars_within(space_of(points), sets)
+    owners = exemplars_in_each_set(space_of(points), sets)
     assert (sets[owners] == sets).all()
     ours, theirs = np.sum([costs(np.flatnonzero(sets == at), owners) for at in range(12)], axis=0)
     assert ours < 1.05 * theirs
