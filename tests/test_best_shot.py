@@ -36,6 +36,11 @@ RIVALS = {
         lettered(photo),
         "The only unmarked one of 2 takes",
     ),
+    "lettering on a busy part": lambda: (
+        photo := sample("gravel"),
+        lettered(photo),
+        "The only unmarked one of 2 takes",
+    ),
     "soft with lettering": lambda: (
         view("coffee", 0),
         lettered(view("coffee", 1, blur=1)),

@@ -34,7 +34,8 @@ class PhotoFeatures:
     sources: Sequence[PhotoSource]
     degrees: Ints  # By which each is rotated before its features are computed, mostly 0.
     _tables: dict[str, Any] = field(default_factory=dict)
-    _parts: Sequence["PhotoFeatures"] = ()  # Those that it was joined from.
+    # Gives a table from the lists that this one was made of, or None if it must be loaded.
+    _inherit: Callable[[Extractor], Any] = field(default=lambda extractor: None)
 
     @classmethod
     def of(
@@ -46,8 +47,12 @@ class PhotoFeatures:
         return len(self.digests)
 
     def subset(self, pictures: Ints) -> "PhotoFeatures":
-        tables = {key: table[pictures] for key, table in list(self._tables.items())}
-        return PhotoFeatures(self.cache, *self._photos(pictures), self.degrees[pictures], tables)
+        def inherit(extractor: Extractor) -> Any:
+            table = self._tables.get(index_key(extractor))
+            return None if table is None else table[pictures]
+
+        degrees = self.degrees[pictures]
+        return PhotoFeatures(self.cache, *self._photos(pictures), degrees, _inherit=inherit)
 
     def rotated(self, pictures: Ints, degrees: Ints) -> "PhotoFeatures":
         """These pictures, each rotated anticlockwise by 90, 180 or 270 degrees."""
@@ -57,8 +62,11 @@ class PhotoFeatures:
         """These pictures, and then the other's."""
         digests, sources = [*self.digests, *other.digests], [*self.sources, *other.sources]
         degrees = np.concatenate([self.degrees, other.degrees])
-        parts = [part for part in (self, other) if len(part)]
-        return PhotoFeatures(other.cache, digests, sources, degrees, _parts=parts)
+
+        def inherit(extractor: Extractor) -> Any:
+            return np.concatenate([part.table(extractor) for part in (self, other) if len(part)])
+
+        return PhotoFeatures(other.cache, digests, sources, degrees, _inherit=inherit)
 
     def compute(self, extractors: Sequence[Extractor], pictures: Ints | None = None) -> None:
         """Several features at once, which share a decode and a run of their model."""
@@ -78,8 +86,8 @@ class PhotoFeatures:
     def table(self, extractor: Extractor) -> Any:
         """One feature of all pictures: (n,) records of its `dtype`, or (n, n_features) float32."""
         if (key := index_key(extractor)) not in self._tables:
-            tables = [part.table(extractor) for part in self._parts]
-            self._tables[key] = np.concatenate(tables) if tables else self._load_table(extractor)
+            table = self._inherit(extractor)
+            self._tables[key] = self._load_table(extractor) if table is None else table
         return self._tables[key]
 
     def measure_pairs(self, measure: PairMeasure, pairs: Ints) -> Floats:

@@ -81,9 +81,12 @@ def _weighted_median(values: Floats, weights: Floats) -> Floats:
 
 def _has_marks(qualities: Any) -> Mask:
     """Most cells have the same detail, and a few have new shapes in the first take."""
-    ours, theirs = np.log(qualities["coarse"].reshape(2, qualities.shape[1], -1) + np.float32(1))
-    gains = ours - theirs
-    is_same = (np.abs(gains) < 0.04).mean(axis=1) > 1 - _MARKED_SHARE
-    return np.asarray(
-        is_same & (gains.max(axis=1) > 0.1) & (gains.max(axis=1) > -2 * gains.min(axis=1))
+    coarse, fine = (
+        np.subtract(*np.log(qualities[name].reshape(2, qualities.shape[1], -1) + np.float32(1)))
+        for name in ("coarse", "fine")
     )
+    is_same = (np.abs(coarse) < 0.04).mean(axis=1) > 1 - _MARKED_SHARE
+    # Over a busy part, letters hide as many shapes as they add. Their crisp edges still show.
+    gains = coarse + fine
+    is_added = gains.max(axis=1) > -2 * gains.min(axis=1)
+    return np.asarray(is_same & (coarse.max(axis=1) > 0.1) & is_added)

@@ -62,7 +62,11 @@ def noisiness(qualities: Any) -> Floats:
     return np.asarray(np.log(noise.clip(_FINE_GRAIN**2) / _FINE_GRAIN**2) / 2)
 
 
-def blurred(qualities: Any) -> Mask:
-    """Those that are far softer than is usual among these."""
-    sharp = sharpness(qualities, qualities["reach"].astype(float))
-    return np.asarray(sharp < np.median(sharp) - _BLURRED)
+def own_sharpness(qualities: Any) -> Floats:
+    """(n_pictures,), each judged at its own size."""
+    return sharpness(qualities, qualities["reach"].astype(float))
+
+
+def blurred(sharpnesses: Floats) -> Mask:
+    """Which are far softer than is usual among these."""
+    return np.asarray(sharpnesses < np.median(sharpnesses) - _BLURRED)

@@ -5,26 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exempla._base.arrays import Floats, Ints, Mask
+from exempla._base.arrays import Floats, Ints, Mask, all_indices
 from exempla._base.text import counted
 from exempla.collection import Collection
-from exempla.copies.confirmation import are_other_exposures
 from exempla.decisions.log import DecisionLog
 from exempla.features import Embedder, quality
 from exempla.features.dinov2 import has_patches
-from exempla.features.dinov2.subject import Subject
-from exempla.features.fingerprint import Fingerprint, pixels_of
-from exempla.features.provenance import Provenance
-from exempla.matching.alignment import inverted
-from exempla.matching.rotation import Views, rotation_chances
-from exempla.matching.shortlist import distinct_pairs
+from exempla.features.fingerprint import Fingerprint
 from exempla.quality import criteria, measures
-from exempla.quality.comparison import Comparison, compare
+from exempla.tasks.take_scores import scores_of_takes
 from exempla.tasks.verdicts import Verdicts
 
-_REFERENCES = 4  # The takes of a scene that all its takes are set beside.
-_PAIRS_AT_ONCE = 5000
-_LESS_UPRIGHT = 0.2  # A difference of chances.
+_AT_ONCE = 20_000
 
 
 class Ranked(NamedTuple):
@@ -43,19 +35,22 @@ class Judge:
     ) -> None:
         self._collection, self._features = collection, collection.features
         self._original_of, self._can_align = original_of, has_patches(embedder)
-        self._qualities = self._features.table(quality.Quality())
-        fingerprints = self._features.table(Fingerprint())
-        self._pixels, self._truncated = pixels_of(fingerprints), fingerprints["truncated"]
 
     def flawed(self) -> Mask:
         """(n_photos,): whether each is blurred or truncated."""
-        return np.asarray(measures.blurred(self._qualities) | self._truncated)
+        # In parts, as the records of a million photos would take most of a gigabyte.
+        size = len(self._features)
+        parts = map(self._features.subset, np.array_split(all_indices(size), 1 + size // _AT_ONCE))
+        sharpnesses = [measures.own_sharpness(part.table(quality.Quality())) for part in parts]
+        is_truncated = self._features.table(Fingerprint())["truncated"]
+        return np.asarray(measures.blurred(np.concatenate(sharpnesses)) | is_truncated)
 
     def ranked(self, scenes: Sequence[Ints], verdicts: Verdicts | None = None) -> list[Ranked]:
         """Each of `scenes` is an array of photos. Many at once share the index and the cores."""
         verdicts = verdicts or Verdicts(self._collection, self._original_of, DecisionLog())
         takes = [np.unique(self._original_of[each]) if len(each) > 1 else each for each in scenes]
-        scores = iter(self._scores([each for each in takes if len(each) > 1]))
+        contested = [each for each in takes if len(each) > 1]
+        scores = iter(scores_of_takes(self._features, contested, can_align=self._can_align))
         alone = np.zeros((1, len(criteria.CRITERIA)))
         return [
             self._ranked(photos, own, next(scores) if len(own) > 1 else alone, verdicts)
@@ -85,58 +80,3 @@ class Judge:
         else:
             reason = f"The original, with {counted(len(photos) - 1, 'copy', 'copies')}"
         return Ranked(photos, reason)
-
-    def _scores(self, scenes: list[Ints]) -> list[Floats]:
-        """For each scene's takes, their `criteria.scores_of`."""
-        if not scenes:
-            return []
-        grids = [np.stack(np.meshgrid(takes, takes[:_REFERENCES]), axis=2) for takes in scenes]
-        pairs = np.concatenate([grid.reshape(-1, 2) for grid in grids])
-        compared = self._compared(pairs)
-        starts = np.cumsum([0, *(grid.size // 2 for grid in grids)])
-        scores = []
-        for takes, start, end in zip(scenes, starts, starts[1:], strict=False):
-            # Each is (n_references, n_takes).
-            sharper, wider, sideways, marked = (
-                values[start:end].reshape(-1, len(takes)) for values in compared
-            )
-            qualities = self._qualities[takes]
-            whole = measures.sharpness(qualities, float(qualities["reach"].max()))
-            sharper = np.where(np.isnan(sharper), whole - whole[:_REFERENCES, None], sharper)
-            facts = criteria.Takes(
-                qualities,
-                self._pixels[takes],
-                self._truncated[takes],
-                np.median(sharper, axis=0),  # One reference may have been aligned wrongly.
-                np.nansum(wider, axis=0) / (1 + np.isfinite(wider).sum(axis=0)),
-                np.asarray(sideways.any(axis=0)),
-                np.asarray(marked.any(axis=0)),
-            )
-            scores.append(criteria.scores_of(facts))
-        return scores
-
-    def _compared(self, pairs: Ints) -> Comparison:
-        """A take counts as turned only if it is clearly the less upright of the two."""
-        involved, places = np.unique(pairs, return_inverse=True)
-        features, places = self._features.subset(involved), places.reshape(-1, 2)
-        maps, is_pair = np.zeros((len(pairs), 3, 3)), pairs[:, 0] != pairs[:, 1]
-        subjects = np.zeros((len(involved), quality.GRID**2), np.uint8)
-        upright: Floats = np.ones(len(involved))
-        if self._can_align:
-            distinct, rows = distinct_pairs(places[is_pair])
-            found = Views(features).maps(distinct)[rows]
-            maps[is_pair] = inverted(found, places[is_pair, 0] > places[is_pair, 1])
-            subjects = features.table(Subject())["subject"].reshape(subjects.shape)
-            upright = rotation_chances(features)[:, 0]
-        parts = (slice(at, at + _PAIRS_AT_ONCE) for at in range(0, len(pairs), _PAIRS_AT_ONCE))
-        found_parts = (
-            compare(self._qualities[pairs[part].T], subjects[places[part].T] / 255, maps[part])
-            for part in parts
-        )
-        compared = Comparison(*map(np.concatenate, zip(*found_parts, strict=True)))
-        records = self._features.table(Provenance())[pairs.T]
-        return compared._replace(
-            is_turned=compared.is_turned & (np.subtract(*upright[places.T]) < -_LESS_UPRIGHT),
-            # What comes into the frame between two exposures is no lettering.
-            is_marked=compared.is_marked & ~are_other_exposures(*records),
-        )

@@ -14,6 +14,7 @@ from exempla.cluster.spaces import space_of
 from exempla.collection import Collection
 from exempla.decisions.log import DecisionLog
 from exempla.features import Embedder, index_key
+from exempla.features.quality import Quality
 from exempla.matching.bursts import find_bursts
 from exempla.results.group import Group
 from exempla.tasks.best_shot import Judge
@@ -45,7 +46,8 @@ class Summarizer:
         self._flawed, self.shot_of, self._embedder_key = self._nothing, original_of, ""
         if embedder := collection.embedder:
             judge = Judge(collection, original_of, embedder)
-            self._flawed, self._embedder_key = judge.flawed(), index_key(embedder)
+            self._flawed = collection.remembered.array(judge.flawed, "flawed", Quality.key)
+            self._embedder_key = index_key(embedder)
             if embedder.looks_for_bursts:
                 self.shot_of = self._remembered("bursts", lambda: self._best_shots(judge, embedder))
 

@@ -1,0 +1,82 @@
+"""Score the takes of a scene, by setting each beside a few of the others."""
+
+import numpy as np
+
+from exempla._base.arrays import Floats, Ints
+from exempla.collection.photo_features import PhotoFeatures
+from exempla.copies.confirmation import are_other_exposures
+from exempla.features import quality
+from exempla.features.dinov2.subject import Subject
+from exempla.features.fingerprint import Fingerprint, pixels_of
+from exempla.features.provenance import Provenance
+from exempla.matching.alignment import inverted
+from exempla.matching.rotation import Views, rotation_chances
+from exempla.matching.shortlist import distinct_pairs
+from exempla.quality import criteria, measures
+from exempla.quality.comparison import Comparison, compare
+
+_REFERENCES = 4  # The takes of a scene that all its takes are set beside.
+_PAIRS_AT_ONCE = 5000
+_LESS_UPRIGHT = 0.2  # A difference of chances.
+
+
+def scores_of_takes(
+    features: PhotoFeatures, scenes: list[Ints], *, can_align: bool
+) -> list[Floats]:
+    """For each scene, an array of photos, its (n_takes, n_criteria) `criteria.scores_of`."""
+    if not scenes:
+        return []
+    involved = np.unique(np.concatenate(scenes))
+    features = features.subset(involved)
+    scenes = [np.searchsorted(involved, takes) for takes in scenes]
+    all_qualities, fingerprints = features.table(quality.Quality()), features.table(Fingerprint())
+    grids = [np.stack(np.meshgrid(takes, takes[:_REFERENCES]), axis=2) for takes in scenes]
+    pairs = np.concatenate([grid.reshape(-1, 2) for grid in grids])
+    compared = _compared(features, pairs, can_align)
+    starts = np.cumsum([0, *(grid.size // 2 for grid in grids)])
+    scores = []
+    for takes, start, end in zip(scenes, starts, starts[1:], strict=False):
+        # Each is (n_references, n_takes).
+        sharper, wider, sideways, marked = (
+            values[start:end].reshape(-1, len(takes)) for values in compared
+        )
+        qualities = all_qualities[takes]
+        whole = measures.sharpness(qualities, float(qualities["reach"].max()))
+        sharper = np.where(np.isnan(sharper), whole - whole[:_REFERENCES, None], sharper)
+        facts = criteria.Takes(
+            qualities,
+            pixels_of(fingerprints[takes]),
+            fingerprints["truncated"][takes],
+            np.median(sharper, axis=0),  # One reference may have been aligned wrongly.
+            np.nansum(wider, axis=0) / (1 + np.isfinite(wider).sum(axis=0)),
+            np.asarray(sideways.any(axis=0)),
+            np.asarray(marked.any(axis=0)),
+        )
+        scores.append(criteria.scores_of(facts))
+    return scores
+
+
+def _compared(features: PhotoFeatures, pairs: Ints, can_align: bool) -> Comparison:
+    """A take counts as turned only if it is clearly the less upright of the two."""
+    qualities = features.table(quality.Quality())
+    maps, is_pair = np.zeros((len(pairs), 3, 3)), pairs[:, 0] != pairs[:, 1]
+    subjects = np.zeros((len(features), quality.GRID**2), np.uint8)
+    upright: Floats = np.ones(len(features))
+    if can_align:
+        distinct, rows = distinct_pairs(pairs[is_pair])
+        found = Views(features).maps(distinct)[rows]
+        maps[is_pair] = inverted(found, pairs[is_pair, 0] > pairs[is_pair, 1])
+        subjects = features.table(Subject())["subject"].reshape(subjects.shape)
+        upright = rotation_chances(features)[:, 0]
+    parts = (slice(at, at + _PAIRS_AT_ONCE) for at in range(0, len(pairs), _PAIRS_AT_ONCE))
+    found_parts = (
+        compare(qualities[pairs[part].T], subjects[pairs[part].T] / 255, maps[part])
+        for part in parts
+    )
+    compared = Comparison(*map(np.concatenate, zip(*found_parts, strict=True)))
+    records = features.table(Provenance())[pairs.T]
+    return compared._replace(
+        is_turned=compared.is_turned & (np.subtract(*upright[pairs.T]) < -_LESS_UPRIGHT),
+        # What comes into the frame between two exposures is no lettering.
+        is_marked=compared.is_marked & ~are_other_exposures(*records),
+    )
