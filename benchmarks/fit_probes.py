@@ -40,7 +40,7 @@ def described(loaders, turn=0):
 
 
 def made_up_pages():
-    tables = photos("scenes/holidays")
+    tables = photos("collections/corel")  # Not holidays, on which the benchmarks lay their pages.
 
     def photographed(make, layout):
         return pages.photographed(make(layout), tables[layout % len(tables)](), layout)

@@ -28,6 +28,7 @@ _FEWEST_MATCHES, _CHANCE_MATCHES, _SURE_MATCHES = 2, 3, 10
 _ALIKE_ENOUGH = 0.72  # Two of a kind are often more alike than two views of one thing.
 _PLAIN_SHARES, _OUTLINE_DISCOUNTS = (0.25, 0.75), (1, 0.1)
 _SAME_COLOUR = 2.3  # Levels. A smaller change is no evidence for a match.
+_MAY_BE_PAGE = -1.0  # Log odds. A receipt on a busy table can seem a little more like a photo.
 _DOUBT = -1.0
 
 
@@ -88,7 +89,9 @@ def evidence_for(views: Views, pairs: Ints, *, with_keypoints: bool = True) -> E
     # Similarity alone joins nothing.
     # Two pages can agree in all but a figure, and that figure is why both were kept. So only the
     # check for copies, which reads them at full size, may put them together.
-    is_enough = (is_proven | (counts[:, 0] >= _FEWEST_MATCHES)) & (pages.mean(axis=1) <= 0)
+    is_enough = (is_proven | (counts[:, 0] >= _FEWEST_MATCHES)) & (
+        pages.mean(axis=1) <= _MAY_BE_PAGE
+    )
     return Evidence(seen, np.stack(terms, axis=1), is_proven * overlap.agreement, is_enough)
 
 
