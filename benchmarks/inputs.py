@@ -18,8 +18,9 @@ from exempla._base.progress import unwatched
 from exempla.collection.indexing import index_files
 from exempla.collection.intake import usual_extractors
 from exempla.features import index_key, unit_vector
-from exempla.features.dinov2 import Dinov2
+from exempla.features.dinov2 import Dinov2, probes
 from exempla.features.dinov2.patches import Patches, patches_of
+from exempla.features.dinov2.trends import Trends
 from exempla.features.fingerprint import Fingerprint
 from exempla.features.keypoints import Keypoints
 from exempla.index.store import FileRecord
@@ -96,6 +97,9 @@ def made_up_library(count):
     common = {index_key(each): each.extract(sample) for each in extractors}
     common |= {index_key(Keypoints()): b""} if count < 10**6 else {}
     centres = rng.standard_normal((1000, 384), "f")
+    # Or the model would run on the many random vectors that seem to lie on their side.
+    upright, *turned = np.load(probes.WEIGHTS)["turn"][:, 384:-1]
+    common[index_key(Trends())] = bytes((127 * np.sign(upright - np.mean(turned, 0))).astype("i1"))
 
     def patches():
         records = patches_of(common[index_key(Patches())])[:4].copy()

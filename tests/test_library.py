@@ -75,6 +75,15 @@ def test_own_vectors_grow_with_the_library_and_its_pixels_are_read_on_demand(alb
     assert library.duplicates().stats.decoded == 3
 
 
+def test_features_beside_own_vectors_keep_the_callers_order(album):
+    paths = sorted(album.iterdir(), reverse=True)
+    expected = Library(paths, features="color").vectors[::-1]
+    assert (Library(paths, embeddings=np.eye(18)).extract(ColourMoments()) == expected).all()
+    paths[3].write_bytes(b"junk")
+    with pytest.raises(exempla.ExemplaError, match=paths[3].name):
+        Library(paths, embeddings=np.eye(18)).extract(ColourMoments())
+
+
 def test_a_caller_names_their_own_index_and_decisions_or_none(album, cache, tmp_path):
     def picks(**options):
         return exempla.summarize(album, 3, features="color", index=Index("own"), **options).picks

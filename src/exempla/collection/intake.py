@@ -36,10 +36,15 @@ def usual_extractors(
 
 
 def collect(
-    sources: Sequence[Listed], scope: Scope, cache: FeatureCache, embedder: Embedder | None
+    sources: Sequence[Listed],
+    scope: Scope,
+    cache: FeatureCache,
+    embedder: Embedder | None,
+    *,
+    as_listed: bool = False,
 ) -> Collection:
     """The photos in these sources, with the cache's usual features and the embedder's vectors."""
-    selection, digests = take_in(sources, scope, cache)
+    selection, digests = take_in(sources, scope, cache, as_listed=as_listed)
     order = sorted(digests, key=lambda index: (digests[index], *selection.name_order(index)))
     # Equal images share one, and so whatever is computed of them later.
     images = {image.digest: image for image in selection.images.values()}
@@ -65,10 +70,10 @@ def collect(
 
 
 def take_in(
-    sources: Sequence[Listed], scope: Scope, cache: FeatureCache
+    sources: Sequence[Listed], scope: Scope, cache: FeatureCache, *, as_listed: bool = False
 ) -> tuple[Selection, dict[int, bytes]]:
     """Compute the usual features. Also returns each readable photo's digest, by its index."""
-    selection = select(sources, scope, cache)
+    selection = select(sources, scope, cache, as_listed=as_listed)
     digests = _read_files(selection, cache) | _read_images(selection, scope, cache)
     if not digests:
         raise no_photos(selection, scope)

@@ -11,7 +11,7 @@ from typing import Any, Literal, Self, TypeAlias, TypedDict, TypeVar, Unpack
 import numpy as np
 
 from exempla._base.arrays import Floats
-from exempla._base.errors import UsageError
+from exempla._base.errors import ExemplaError, UsageError
 from exempla._base.meter import Watcher
 from exempla._base.progress import Progress
 from exempla.collection.executors import workers_of
@@ -161,7 +161,14 @@ class Library:
 
         It is kept in the index, and no other feature is computed again.
         """
-        return self.answer(lambda now: now.collection.features.table(extractor)[now.input_order])
+
+        def rows(now: Snapshot) -> Any:
+            # With the caller's vectors, a photo counts even if it cannot be read.
+            if unread := set(now.collection.skipped) - set(self.skipped):
+                raise ExemplaError("Cannot read {}: {}.".format(*min(unread)))
+            return now.collection.features.table(extractor)[now.input_order]
+
+        return self.answer(rows)
 
     def add(self, sources: Sources, *, embeddings: Embeddings | None = None) -> None:
         """Take in more photos, with their `embeddings` if the library has such, and `refresh`."""
@@ -281,7 +288,8 @@ class Library:
         """With the caller's vectors, photos are read only once a question needs their pixels."""
         with self._loading:
             if not self._read:
-                self._read = Snapshot(collect(self._sources, self._scope, self._cache, None))
+                read = collect(self._sources, self._scope, self._cache, None, as_listed=True)
+                self._read = Snapshot(read)
             return self._read
 
 
