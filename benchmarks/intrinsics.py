@@ -1,30 +1,12 @@
-"""What each piece of hand-written LLVM gains over plain Numba."""
+"""What the hand-written LLVM gains over plain Numba."""
 
 import numpy as np
 
-from benchmarks.harness import faster, python, timed
-from benchmarks.inputs import blobs, scratch
+from benchmarks.harness import faster, timed
+from benchmarks.inputs import blobs
 from exempla._base.arrays import all_indices
 from exempla._base.jit import summing_kernel
 from exempla.cluster.spaces.dense_kernels import SQUARED, padded_block, panels_of
-
-EXACT_FIT = """import json, sys
-from benchmarks.harness import timed
-from benchmarks.inputs import blobs
-from exempla import AffinityPropagation
-from exempla._base.jit import kernel
-from exempla.cluster import messages
-from benchmarks.intrinsics import nothing
-if sys.argv[1] == "plain":
-    messages._prefetch = kernel(nothing)
-points, estimator = blobs(4000, 64), AffinityPropagation(damping=0.9)
-estimator.fit(points[:300])
-print(json.dumps({"seconds": timed(lambda: estimator.fit(points), repeats=30, enough=10).seconds}))
-"""
-
-
-def nothing(array, index):
-    pass
 
 
 @summing_kernel
@@ -50,14 +32,9 @@ def tile_row(width):
             lambda rows: plain_block(points, rows),
         )
     )
-    work = f"Tiles: all distances among 2,000 points, d = {width}"
+    work = f"All distances among 2,000 points, d = {width}"
     return faster(work, ours.seconds, "plain loops", plain.seconds, 1)
 
 
 def rows():
     yield from map(tile_row, (16, 384))
-    ours, plain = (
-        python("-c", EXACT_FIT, kind, NUMBA_CACHE_DIR=scratch(f"numba-{kind}")).value["seconds"]
-        for kind in ("prefetching", "plain")
-    )
-    yield faster("Prefetching: exact AP on 4,000 points", ours, "without", plain, 1)

@@ -1,4 +1,6 @@
-"""All the hand-written LLVM. `python -m benchmarks intrinsics` shows what each piece gains.
+"""The only hand-written LLVM: the innermost loop of distances between dense vectors.
+
+`python -m benchmarks intrinsics` shows what it gains over plain loops.
 
 Numba does not notice an edit of this file, so delete its cached kernels after one.
 """
@@ -9,21 +11,6 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start loading an entry into the cache. It may lie past the end."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        entries = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(entries, arguments[1:]), cgutils.voidptr_t)
-        for_reading_soon = [cgutils.int32_t(flag) for flag in (0, 3, 1)]
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, *for_reading_soon])
-
-    return types.void(array, index), generate
 
 
 def _tile_summing(absolute: bool) -> Any:

@@ -15,12 +15,11 @@ from typing import NamedTuple
 import numpy as np
 
 from exempla._base.arrays import Floats, Ints, Mask
-from exempla._base.jit import intrinsic_named, kernel, unsigned
+from exempla._base.jit import kernel, unsigned
 from exempla.cluster.graph import Graph
 
 # Availabilities decay to this and not to zero, since subnormal numbers are slow on many processors.
 _NEARLY_ZERO = -1e-36
-_prefetch = intrinsic_named("exempla.cluster.intrinsics:prefetch")
 
 
 class Points(NamedTuple):
@@ -89,11 +88,6 @@ def update_band(
         scale, own_score = -weights[point], preferences[point] + own_availability[point]
         best, second = own_score, -np.inf
         for edge in range(start, stop):
-            # The processor does not foresee the jump from one row's prefix to the next's.
-            _prefetch(targets, edge + end - start)
-            _prefetch(distances, edge + end - start)
-            _prefetch(responsibility, edge + end - start)
-            _prefetch(availability, edge + end - start)
             offer = support[np.uint32(targets[edge])] - _larger(responsibility[edge], 0.0)
             availability[edge] = (1 - catch_up) * availability[edge] + catch_up * _smaller(
                 offer, _NEARLY_ZERO
