@@ -32,16 +32,17 @@ class Remembered:
         if self._photos_digest is None:
             return compute()
         key = f"{_NAME}:{name},{__version__}/{DECODER}"
-        digest, cache = hashlib.sha256(self._photos_digest), self._features.cache
+        hashed, cache = hashlib.sha256(self._photos_digest), self._features.cache
         for value in map(np.asarray, inputs):
-            digest.update(f"{value.dtype}{value.shape}".encode() + value.tobytes())
-        for stored in cache.index.values(key, [digest.digest()]).values():
+            hashed.update(f"{value.dtype}{value.shape}".encode() + value.tobytes())
+        digest = hashed.digest()
+        if stored := cache.index.values(key, [digest]).get(digest):
             return np.load(io.BytesIO(stored))
         failed_before, found = cache.tally.failed, compute()
         if cache.tally.failed == failed_before:  # Otherwise another try may do better.
             np.save(packed := io.BytesIO(), found)
             with cache.index.opened() as store:
-                store.save([], [(key, digest.digest(), packed.getvalue())])
+                store.save([], [(key, digest, packed.getvalue())])
                 store.keep_latest(key, _MOST)
         return found
 

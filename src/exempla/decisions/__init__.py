@@ -36,7 +36,8 @@ class Decisions:
     """
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
-        folder = folder or os.environ.get("EXEMPLA_DATA_DIR") or _usual_folder()
+        folder = folder or os.environ.get("EXEMPLA_DATA_DIR")
+        folder = folder or platformdirs.user_data_path("exempla")
         self.path = Path(folder).expanduser().absolute() / "decisions.sqlite"
 
     def __repr__(self) -> str:
@@ -81,7 +82,3 @@ class Decisions:
                 f"Cannot use your picks in {self.path}: {error}. The file is left as it is. "
                 "To go on without it, set EXEMPLA_DATA_DIR to another folder."
             ) from error
-
-
-def _usual_folder() -> Path:
-    return platformdirs.user_data_path("exempla")

@@ -21,7 +21,8 @@ class Index:
     """
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
-        folder = folder or os.environ.get("EXEMPLA_CACHE_DIR") or _usual_folder()
+        folder = folder or os.environ.get("EXEMPLA_CACHE_DIR")
+        folder = folder or platformdirs.user_cache_path("exempla")
         self.path = Path(folder).expanduser().absolute() / "index.sqlite"
 
     def __repr__(self) -> str:
@@ -39,7 +40,3 @@ class Index:
             return {}
         with self.opened() as store:
             return store.values(key, sorted(set(digests)))
-
-
-def _usual_folder() -> Path:
-    return platformdirs.user_cache_path("exempla")

@@ -75,7 +75,8 @@ class Service:
             library = Library(self._sources, features=self.embedder, **options)
             log = library.decision_log()
             library.answer(lambda now: now.overview().level(20, log))
-            self.health.title = printable(title_of(list(map(str, library.photos))))
+            paths = list(map(str, library.snapshot.collection.photos))
+            self.health.title = printable(title_of(paths))
             self.library, self.health.state = library, "finding scenes"
             library.answer(lambda now: now.scene_finder(self.matcher).scenes(0.5, log))
             self.health.state = "ready"
