@@ -9,7 +9,8 @@ from importlib import import_module
 from pathlib import Path
 
 SUITES = (
-    *("summarize", "warm", "index", "scenes_quality", "best_shot", "scenes", "duplicates"),
+    *("summarize", "summary_quality", "warm", "index"),
+    *("scenes_quality", "best_shot", "scenes", "duplicates"),
     *("interfaces", "untuned", "http", "workers"),
     *("exact_ap", "intrinsics", "fsap", "fsap_paper", "transport", "scene_paper"),
 )

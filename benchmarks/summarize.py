@@ -1,9 +1,5 @@
 """`exempla summarize` as a whole command, against the usual script."""
 
-from pathlib import Path
-
-import numpy as np
-
 from benchmarks.harness import Row, data, exempla, faster, memory, python, seconds, usual_script
 from benchmarks.inputs import INDEX, camera_photos, scratch, web_photos
 
@@ -15,21 +11,6 @@ def rows():
     usual = usual_script(corel)
     first, second = (
         exempla("summarize", corel, *out, index=scratch("corel-index")) for _ in range(2)
-    )
-    groups = [
-        (Path(group["exemplar"]).parent, [Path(path).parent for path in group["members"]])
-        for group in first.value["groups"]
-    ]
-    subjects = len({subject for subject, _ in groups})
-    purity = np.mean([member == subject for subject, members in groups for member in members])
-    yield Row(
-        "Corel, k = 20: subjects with an exemplar", str(subjects), target="10", met=subjects == 10
-    )
-    yield Row(
-        "Corel, k = 20: photos that share their exemplar's subject",
-        f"{purity:.1%}",
-        target="97%",
-        met=purity >= 0.97,
     )
     yield faster(
         "1,000 web-size photos, empty index",

@@ -93,6 +93,8 @@ class Summary(PlainSummary, _Exportable):
     ----------
     exemplars : list of Photo
     groups : tuple of Group
+    set_aside : tuple of SetAside, each with a `photo`, its `kind` and the `reason`
+    events : tuple of Event
     skipped : tuple of (path, reason)
     stats : the number of photos, and of those decoded
     notes : tuple of str, such as why there are fewer than k exemplars

@@ -56,6 +56,14 @@ class ExportKind(StrEnum):
     PRINT = auto()
 
 
+class Kind(StrEnum):
+    PHOTO = auto()
+    SCREENSHOT = auto()
+    DOCUMENT = auto()
+    BLANK = auto()
+    SMEAR = auto()
+
+
 class MatcherName(StrEnum):
     AUTO = auto()
     SEMD = auto()
@@ -121,13 +129,20 @@ class SourceOptions:
     until: Annotated[
         str | None, typer.Option(metavar="DATE", help="Only photos taken up to the end of this.")
     ] = None
+    kind: Annotated[
+        list[Kind] | None,
+        typer.Option(
+            metavar="|".join(Kind),
+            help="Only pictures of this kind, of which none is then set aside. Repeatable.",
+        ),
+    ] = None
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Read photos on this Dask cluster.")
     ] = None
 
     def arguments(self) -> dict[str, Any]:
-        dates = {"since": self.since, "until": self.until}
-        return {"exclude": self.exclude, "executor": self.scheduler, **dates}
+        scope = {"since": self.since, "until": self.until, "kind": self.kind}
+        return {"exclude": self.exclude, "executor": self.scheduler, **scope}
 
 
 @dataclass

@@ -12,7 +12,7 @@ from exempla._base.errors import UsageError
 from exempla._base.progress import Progress
 from exempla._base.text import counted, printable
 from exempla.cli import options
-from exempla.cli.printing import nearby, print_json, print_paths, print_warnings
+from exempla.cli.printing import nearby, print_json, print_paths, print_warnings, tallied
 
 if TYPE_CHECKING:
     from exempla.api import Duplicates, Scenes, Summary
@@ -91,12 +91,19 @@ class Outputs:
             print_json(result.to_dict() | self.written | (exported if self.export else {}))
         elif self.as_list:
             print_paths(result.picks, self.null)
+            self._print_set_aside(result)
         else:
             print_groups()
+            self._print_set_aside(result)
             self._print_exported()
             self.print_written()
         failures = [(file.source, file.reason) for file in self.exported if file.reason]
         print_warnings([*result.skipped, *failures], result.notes)
+
+    def _print_set_aside(self, result: "Summary | Scenes") -> None:
+        if kinds := Counter(aside.kind for aside in result.set_aside):
+            told = tallied(kinds)
+            typer.echo(f"Set aside: {told}. Use --keep or --kind to pick any.", err=self.as_list)
 
     def _print_exported(self) -> None:
         for file in self.exported if self.dry_run else ():

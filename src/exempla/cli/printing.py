@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -26,6 +27,10 @@ def errors_as_exits() -> Iterator[None]:
 
 def nearby(path: object) -> str:
     return str(path).removeprefix(os.path.join(os.getcwd(), ""))
+
+
+def tallied(nouns: Counter[str]) -> str:
+    return ", ".join(counted(count, noun) for noun, count in nouns.most_common())
 
 
 def print_json(document: dict[str, Any]) -> None:

@@ -1,5 +1,6 @@
 """`exempla scenes`."""
 
+from collections import Counter
 from typing import TYPE_CHECKING
 
 import typer
@@ -7,7 +8,7 @@ import typer
 from exempla.cli import options
 from exempla.cli.option_groups import with_option_groups
 from exempla.cli.outputs import Outputs
-from exempla.cli.printing import nearby, print_first_rows
+from exempla.cli.printing import nearby, print_first_rows, tallied
 from exempla.cli.running import working
 
 if TYPE_CHECKING:
@@ -51,3 +52,5 @@ def _print_groups(result: "Scenes") -> None:
     print_first_rows(("Photos", "Best shot", "Why"), rows, left=(1, 2))
     alone = len(result.groups) - len(rows)
     typer.echo(f"{result.headline}{f', {alone:,} of them with one take' if alone else ''}.")
+    if kinds := Counter(kind for group in result.groups for kind in group.kinds.values()):
+        typer.echo(f"Among them: {tallied(kinds)}.")

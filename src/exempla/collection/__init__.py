@@ -36,6 +36,7 @@ class Collection:
     # vectors of any other embedder.
     vectors: Floats | None = None
     embedder: Embedder | None = None
+    is_chosen_by_kind: bool = False
 
     @property
     def cache(self) -> FeatureCache:

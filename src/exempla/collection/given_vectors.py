@@ -1,4 +1,4 @@
-"""Photos paired with the caller's own vectors. No photo is opened, unless for its date."""
+"""Photos paired with the caller's own vectors. No photo is opened, unless for its date or kind."""
 
 import os
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from exempla._base.errors import UsageError
 from exempla.collection import Collection
 from exempla.collection.feature_cache import FeatureCache
 from exempla.collection.inputs import Listed
+from exempla.collection.intake import read_selection
 from exempla.collection.photo_features import PhotoFeatures
 from exempla.collection.scope import Scope
 from exempla.collection.selection import no_photos, select
@@ -33,10 +34,12 @@ def collect_with_vectors(
         )
     if scope.is_dated:
         selection.images, selection.undated = {}, selection.undated + len(selection.images)
-    files = selection.files
+    files, chosen = selection.files, [*selection.files, *selection.images]
+    if scope.kinds:
+        chosen = list(read_selection(selection, scope, cache))
     photos = [
         Photo(index, files[index].path if index in files else None)
-        for index in sorted([*files, *selection.images], key=selection.name_order)
+        for index in sorted(chosen, key=selection.name_order)
     ]
     if not photos:
         raise no_photos(selection, scope)

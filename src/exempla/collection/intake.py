@@ -2,30 +2,35 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from exempla._base.text import counted
 from exempla._base.threads import in_threads
 from exempla.collection import Collection
 from exempla.collection.feature_cache import FeatureCache, PhotoSource
 from exempla.collection.in_memory import MemoryPhoto
 from exempla.collection.indexing import index_files
 from exempla.collection.inputs import Listed
+from exempla.collection.kinds import KIND_FEATURES, kinds_of
 from exempla.collection.photo_features import PhotoFeatures
 from exempla.collection.scope import Scope
-from exempla.collection.selection import Selection, no_photos, select
+from exempla.collection.selection import NoPhotosError, Selection, no_photos, select
 from exempla.features import Embedder, Extractor, index_key, with_byproducts
 from exempla.features.fingerprint import Fingerprint
 from exempla.features.provenance import Provenance
 from exempla.features.quality import Quality
+from exempla.features.structure import Structure
 from exempla.features.thumbnail import Thumbnail
-from exempla.features.time_and_place import TimeAndPlace, dates_in
+from exempla.features.time_and_place import TimeAndPlace, dates_in, places_in
 from exempla.photos.files import Skipped, UnreadableError, reason_for
 from exempla.photos.photo import Photo
+from exempla.quality.kinds import KINDS
 
-# Every task needs the first four, and all but the search for duplicates need the quality.
+# Every task needs the first four, and all but the search for duplicates need the others.
 ALWAYS: Sequence[Extractor] = Fingerprint(), TimeAndPlace(), Provenance(), Thumbnail()
-USUALLY: Sequence[Extractor] = (Quality(),)
+USUALLY: Sequence[Extractor] = Quality(), Structure()
 
 
 def usual_extractors(
@@ -46,38 +51,60 @@ def collect(
     """The photos in these sources, with the cache's usual features and the embedder's vectors."""
     selection, digests = take_in(sources, scope, cache, as_listed=as_listed)
     order = sorted(digests, key=lambda index: (digests[index], *selection.name_order(index)))
-    # Equal images share one, and so whatever is computed of them later.
-    images = {image.digest: image for image in selection.images.values()}
-    files = [selection.files.get(index) for index in order]
-    in_order = [digests[index] for index in order]
-    origins: list[PhotoSource] = [
-        file or images[digest] for file, digest in zip(files, in_order, strict=True)
-    ]
-    features = PhotoFeatures.of(cache, in_order, origins)
+    features = _features_of(selection, {index: digests[index] for index in order}, cache)
     truncated = features.table(Fingerprint())["truncated"].tolist()
-    dates = dates_in(features.table(TimeAndPlace()))
+    captures = features.table(TimeAndPlace())
+    facts = zip(truncated, dates_in(captures), features.digests, places_in(captures), strict=True)
     photos = [
-        Photo(index, file.path, file.companions, is_cut, taken, digests[index])
-        if file
-        else Photo(index, None, (), is_cut, taken, digests[index])
-        for index, file, is_cut, taken in zip(order, files, truncated, dates, strict=True)
+        Photo(index, file.path, file.companions, *own) if file else Photo(index, None, (), *own)
+        for index, file, own in zip(order, map(selection.files.get, order), facts, strict=True)
     ]
-    skipped = tuple(sorted(set(selection.skipped)))
-    vectors = features.table(embedder) if embedder else None
     return Collection(
-        photos, selection.inputs, skipped, selection.undated, features, vectors, embedder
+        photos,
+        selection.inputs,
+        tuple(sorted(set(selection.skipped))),
+        selection.undated,
+        features,
+        features.table(embedder) if embedder else None,
+        embedder,
+        is_chosen_by_kind=bool(scope.kinds),
     )
 
 
 def take_in(
     sources: Sequence[Listed], scope: Scope, cache: FeatureCache, *, as_listed: bool = False
 ) -> tuple[Selection, dict[int, bytes]]:
-    """Compute the usual features. Also returns each readable photo's digest, by its index."""
+    """Compute the usual features. Also returns the digest of each photo that counts, by index."""
     selection = select(sources, scope, cache, as_listed=as_listed)
+    return selection, read_selection(selection, scope, cache)
+
+
+def read_selection(selection: Selection, scope: Scope, cache: FeatureCache) -> dict[int, bytes]:
+    if scope.kinds:
+        extractors = {index_key(each): each for each in (*cache.usual, *KIND_FEATURES)}
+        cache = replace(cache, usual=list(extractors.values()))
     digests = _read_files(selection, cache) | _read_images(selection, scope, cache)
     if not digests:
         raise no_photos(selection, scope)
-    return selection, digests
+    if not scope.kinds:
+        return digests
+    kinds = kinds_of(_features_of(selection, digests, cache), with_model=True).kinds.tolist()
+    wanted = [index for index, at in zip(digests, kinds, strict=True) if KINDS[at] in scope.kinds]
+    if not wanted:
+        among = counted(len(digests), "picture")
+        raise NoPhotosError(f"Found no {' or '.join(scope.kinds)} among {among}.")
+    return {index: digests[index] for index in wanted}
+
+
+def _features_of(
+    selection: Selection, digests: dict[int, bytes], cache: FeatureCache
+) -> PhotoFeatures:
+    # Equal images share one, and so whatever is computed of them later.
+    images = {image.digest: image for image in selection.images.values()}
+    origins: list[PhotoSource] = [
+        selection.files.get(index) or images[digest] for index, digest in digests.items()
+    ]
+    return PhotoFeatures.of(cache, list(digests.values()), origins)
 
 
 def _read_files(selection: Selection, cache: FeatureCache) -> dict[int, bytes]:

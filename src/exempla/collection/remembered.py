@@ -13,8 +13,8 @@ from exempla.collection.in_memory import MemoryPhoto
 from exempla.collection.photo_features import PhotoFeatures
 from exempla.photos.picture import DECODER
 
-# Raise it when copies, bursts or exemplars would come out otherwise. A release renews it anyway.
-_NAME = "remembered-1"
+# Raise it when any value that is kept here would come out otherwise. A release renews it anyway.
+_NAME = "remembered-2"
 _MOST = 32  # Values of one name. The oldest goes first.
 
 

@@ -1,4 +1,4 @@
-"""The names and the dates that narrow down which photos count."""
+"""The names, dates and kinds that narrow down which photos count."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from datetime import date, datetime, time, timedelta
 from typing import TypeAlias
 
 from exempla._base.errors import UsageError
+from exempla.quality.kinds import KINDS
 
 When: TypeAlias = date | str | None
 
@@ -15,6 +16,7 @@ class Scope:
     exclude: Sequence[str] = ()
     since: datetime | None = None
     until: datetime | None = None  # The last second that counts.
+    kinds: Sequence[str] = ()  # Empty for all.
 
     @property
     def is_dated(self) -> bool:
@@ -26,12 +28,19 @@ class Scope:
 
 
 def scope_of(
-    exclude: str | Sequence[str] | None = None, since: When = None, until: When = None
+    exclude: str | Sequence[str] | None = None,
+    since: When = None,
+    until: When = None,
+    kind: str | Sequence[str] | None = None,
 ) -> Scope:
     first, last = _span(since, "since")[0], _span(until, "until")[1]
     if first and last and first > last:
         raise UsageError(f"since, {since}, is after until, {until}.")
-    return Scope([exclude] if isinstance(exclude, str) else exclude or (), first, last)
+    globs, kinds = ([each] if isinstance(each, str) else each or () for each in (exclude, kind))
+    for name in kinds:
+        if name not in KINDS:
+            raise UsageError(f"A kind must be one of {', '.join(KINDS)}, not {name!r}.")
+    return Scope(globs, first, last, kinds)
 
 
 def _span(when: When, name: str) -> tuple[datetime | None, datetime | None]:

@@ -18,8 +18,8 @@ from exempla.photos.files import Skipped
 from exempla.results.grouping import Stats
 from exempla.tasks.checks import check_count
 from exempla.tasks.library import Library
-from exempla.tasks.methods import METHODS
 from exempla.tasks.result_fields import stats_of
+from exempla.tasks.summarizing.methods import METHODS
 
 KCENTERS_RUNS = 100
 _WARM_UP_POINTS = 700

@@ -41,6 +41,10 @@ def families_of(result: Grouping, whole_groups: bool) -> Iterator[Family]:
             if photo in picks or (whole_groups and photo not in result.rejected):
                 files, label = _files_of(photo, neighbours), f"{result.noun.capitalize()} {serial}"
                 yield Family(photo, folder, prefix + _stem_of(photo), files, label, photo in picks)
+    for photo in (aside.photo for aside in result.set_aside if whole_groups):
+        if photo not in result.rejected:
+            files = _files_of(photo, neighbours)
+            yield Family(photo, "set_aside", _stem_of(photo), files, "Set aside", is_pick=False)
 
 
 def _stem_of(photo: Photo) -> str:

@@ -13,11 +13,29 @@ from typing import Any, BinaryIO
 from exempla._base.atomic import new_file
 from exempla._base.errors import ExemplaError, UsageError
 from exempla.photos.files import reason_for
+from exempla.photos.photo import Photo
 from exempla.results.duplicates import Duplicates
 from exempla.results.grouping import Grouping
 from exempla.results.summary import Summary
 
-_COLUMNS = ("path", "name", "group", "exemplar", "pick", "taken", "duplicate_of", "reason")
+# With their types in Parquet.
+_COLUMNS = {
+    "path": "string",
+    "name": "string",
+    "group": "int32",
+    "exemplar": "bool",
+    "pick": "bool",
+    "taken": "timestamp[s]",
+    "duplicate_of": "string",
+    "reason": "string",
+    "kind": "string",
+    "set_aside": "bool",
+    "distance": "double",
+    "event": "int32",
+    "place": "string",
+    "latitude": "double",
+    "longitude": "double",
+}
 _COPY_COLUMNS = ("path", "name", "group", "kind", "duplicate_of", "bytes")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _ROWS_AT_ONCE = 50_000
@@ -42,7 +60,8 @@ def write_csv(result: Grouping, path: Path) -> Path:
     table.writerow(_COPY_COLUMNS if isinstance(result, Duplicates) else _COLUMNS)
     for _, row in rows:
         table.writerow(
-            f"'{cell}" if str(cell).startswith(_FORMULA_STARTS) else cell for cell in row
+            f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+            for cell in row
         )
     with _created(path) as file:
         file.write(text.getvalue().encode("utf-8-sig"))
@@ -55,9 +74,8 @@ def write_parquet(summary: Summary, path: Path) -> Path:
     from pyarrow import parquet
 
     vectors = summary.vectors
-    kinds = [pa.string()] * 2 + [pa.int32(), pa.bool_(), pa.bool_(), pa.timestamp("s")]
-    kinds += [pa.string(), pa.string(), pa.list_(pa.float32(), vectors.shape[1])]
-    schema, rows = pa.schema(zip((*_COLUMNS, "embedding"), kinds, strict=True)), _rows(summary)
+    schema = pa.schema(_COLUMNS | {"embedding": pa.list_(pa.float32(), vectors.shape[1])})
+    rows = _rows(summary)
     with _created(path) as file, parquet.ParquetWriter(file, schema) as writer:
         while batch := list(islice(rows, _ROWS_AT_ONCE)):
             values = vectors[summary.vector_rows[[index for index, _ in batch]]].ravel()
@@ -69,12 +87,29 @@ def write_parquet(summary: Summary, path: Path) -> Path:
 
 def _rows(result: Grouping) -> Iterator[tuple[int, tuple[Any, ...]]]:
     picks = set(result.picks)
+
+    def row(photo: Photo, **cells: Any) -> tuple[int, tuple[Any, ...]]:
+        cells |= {"path": _text(photo), "name": _text(photo.name), "taken": photo.taken}
+        cells["pick"] = photo in picks
+        cells["latitude"], cells["longitude"] = photo.place or (None, None)
+        if event := result.event_of.get(photo):
+            cells |= {"event": event.number, "place": event.town or None}
+        return photo.index, tuple(map(cells.get, _COLUMNS))
+
     for number, group in enumerate(result.groups, 1):
         for rank, photo in enumerate(group.members):
-            original = group.copies.get(photo)
-            named = _text(photo), _text(photo.name), number, not rank, photo in picks, photo.taken
-            reason = None if rank else group.reason or None
-            yield photo.index, (*named, original and _text(original), reason)
+            yield row(
+                photo,
+                group=number,
+                exemplar=not rank,
+                duplicate_of=(original := group.copies.get(photo)) and _text(original),
+                reason=None if rank else group.reason or None,
+                kind=group.kinds.get(photo, "photo"),
+                set_aside=False,
+                distance=round(group.distances[rank], 6) if group.distances else None,
+            )
+    for aside in result.set_aside:
+        yield row(aside.photo, exemplar=False, reason=aside.reason, kind=aside.kind, set_aside=True)
 
 
 def _copy_rows(result: Duplicates) -> Iterator[tuple[int, tuple[Any, ...]]]:

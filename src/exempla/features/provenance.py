@@ -11,13 +11,14 @@ RECORD = np.dtype(
         ("has_place", "?"),
         ("tags", "<u2"),
         ("extras", "u1"),  # Of `photos.encoding.Extra`.
+        ("maker", "u1"),  # A `photos.encoding.Maker`.
         ("step", "<f2"),  # A JPEG's mean quantisation step, or 0.
     ]
 )
 
 
 class Provenance(Extractor):
-    key, dtype = "provenance-1", RECORD
+    key, dtype = "provenance-2", RECORD
 
     def extract(self, picture: Picture) -> bytes:
         capture, encoding = picture.capture, picture.encoding
@@ -26,6 +27,7 @@ class Provenance(Extractor):
             capture.place is not None,
             min(encoding.tags, 1000),
             encoding.extras,
+            encoding.maker,
             np.mean(encoding.steps or 0),
         )
         return np.array(fields, RECORD).tobytes()

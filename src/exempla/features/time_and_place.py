@@ -1,6 +1,7 @@
 """A photo's time and place, as the index keeps them."""
 
 from datetime import datetime
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -25,3 +26,9 @@ def record_of(capture: Capture) -> bytes:
 
 def dates_in(records: Any) -> list[datetime | None]:
     return list(records["taken"].tolist())
+
+
+def places_in(records: Any) -> list[tuple[float, float] | None]:
+    """To five decimals, which is a metre."""
+    degrees = records["place"].astype(float).round(5).T.tolist()
+    return [None if isnan(north) else (north, east) for north, east in zip(*degrees, strict=True)]

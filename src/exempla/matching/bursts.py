@@ -1,16 +1,19 @@
-"""Find bursts: pictures so alike that a summary should count them once."""
+"""Find bursts: pictures so alike, or so close in one pan, that a summary should count them once."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from exempla._base.arrays import Floats, Ints, Mask, all_indices, indices_where
 from exempla._base.jit import summing_kernel
-from exempla.cluster.graph import graph_of
+from exempla.cluster.graph import components, graph_of
 from exempla.features import Embedder
 from exempla.features.dinov2 import has_patches
 from exempla.features.fingerprint import Fingerprint
+from exempla.features.time_and_place import TimeAndPlace
 from exempla.matching import Pictures
+from exempla.matching.events import has_sound_date
 from exempla.matching.patches import look_scores
 from exempla.matching.shortlist import cosines, shortlist
 from exempla.matching.verification import verified
@@ -18,6 +21,8 @@ from exempla.matching.verification import verified
 _NEIGHBOURS = 6
 _LEAST_COSINE, _LEAST_LOOK = 0.75, 1.85
 _LEAST_ON_PLANE = 30  # Keypoint matches.
+_PAN_STEP, _LONGEST_PAN = np.timedelta64(3, "s"), np.timedelta64(30, "s")
+_LEAST_PAN_COSINE = 0.4
 
 
 def find_bursts(pictures: Pictures, embedder: Embedder) -> Ints:
@@ -28,11 +33,31 @@ def find_bursts(pictures: Pictures, embedder: Embedder) -> Ints:
     """
     if has_patches(embedder):
         vectors = pictures.table(embedder)
-        return _leaders(vectors, lambda *found: look_scores(pictures, *found) > _LEAST_LOOK)
+        leaders = _leaders(vectors, lambda *found: look_scores(pictures, *found) > _LEAST_LOOK)
+        steps = _pan_steps(pictures.table(TimeAndPlace())["taken"], vectors)
+        return np.asarray(components(len(leaders), leaders[steps])[leaders])
     vectors = pictures.table(Fingerprint())["luma"].astype(np.float32)
     vectors -= vectors.mean(axis=1, keepdims=True)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1)
     return _leaders(vectors, lambda pairs, _: verified(pictures, pairs).on_plane >= _LEAST_ON_PLANE)
+
+
+def _pan_steps(taken: Any, vectors: Floats) -> Ints:
+    """(n_pairs, 2) pictures that are alike, and follow each other in a short, quick series.
+
+    The ends of a pan share nothing but the moment. A long series may be a time-lapse or a video.
+    """
+    dated = indices_where(has_sound_date(taken))
+    dated = dated[np.argsort(taken[dated], kind="stable")]
+    times = taken[dated]
+    series = (np.diff(times, prepend=times[:1]) > _PAN_STEP).cumsum()
+    firsts, lasts = np.searchsorted(series, series), np.searchsorted(series, series, "right") - 1
+    is_short = times[lasts] - times[firsts] <= _LONGEST_PAN
+    # Frames of one second come in any order, so each is tried with the next few.
+    steps = all_indices(len(dated))[:, None].repeat(_NEIGHBOURS, axis=1)
+    ends = np.minimum(steps + 1 + all_indices(_NEIGHBOURS), lasts[:, None])
+    pairs = dated[np.stack([steps, ends], axis=2)[is_short[:, None] & (ends > steps)]]
+    return np.asarray(pairs[cosines(vectors, pairs) > _LEAST_PAN_COSINE])
 
 
 def _leaders(vectors: Floats, are_takes: Callable[[Ints, Floats], Mask]) -> Ints:

@@ -28,7 +28,7 @@ _FEWEST_MATCHES, _CHANCE_MATCHES, _SURE_MATCHES = 2, 3, 10
 _ALIKE_ENOUGH = 0.72  # Two of a kind are often more alike than two views of one thing.
 _PLAIN_SHARES, _OUTLINE_DISCOUNTS = (0.25, 0.75), (1, 0.1)
 _SAME_COLOUR = 2.3  # Levels. A smaller change is no evidence for a match.
-_MAY_BE_PAGE = -1.0  # Log odds. A receipt on a busy table can seem a little more like a photo.
+_MAY_BE_PAGE = -2.0  # Log odds. A receipt on a busy table can seem a little more like a photo.
 _DOUBT = -1.0
 
 

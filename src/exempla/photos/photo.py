@@ -17,6 +17,7 @@ class Photo:
     truncated: bool = False
     taken: datetime | None = None  # By the camera's clock.
     digest: bytes = field(default=b"", repr=False)  # Of the content. Empty if it was not read.
+    place: tuple[float, float] | None = field(default=None, repr=False)  # Degrees north and east.
 
     def __fspath__(self) -> str:
         if self.path is None:

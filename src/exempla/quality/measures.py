@@ -4,12 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from exempla._base.arrays import Floats, Mask
+from exempla._base.arrays import Floats
 from exempla.features.quality import FREQUENCIES
 
 NOISE = 0.3  # Levels that rounding and JPEG leave in a picture with no detail.
 _FINE_GRAIN = 3
-_BLURRED = 0.7  # Below the usual sharpness, in natural logarithms.
 
 
 def detail(spectra: Any, low: float | Floats, high: float | Floats) -> Floats:
@@ -65,8 +64,3 @@ def noisiness(qualities: Any) -> Floats:
 def own_sharpness(qualities: Any) -> Floats:
     """(n_pictures,), each judged at its own size."""
     return sharpness(qualities, qualities["reach"].astype(float))
-
-
-def blurred(sharpnesses: Floats) -> Mask:
-    """Which are far softer than is usual among these."""
-    return np.asarray(sharpnesses < np.median(sharpnesses) - _BLURRED)

@@ -6,6 +6,7 @@ from typing import Any
 
 from exempla.photos.files import Skipped
 from exempla.results.duplicates import CopyGroup, Duplicates
+from exempla.results.event import Event
 from exempla.results.group import Group
 from exempla.results.grouping import Grouping, Stats
 from exempla.results.matches import Matches
@@ -27,7 +28,17 @@ def result_document(result: Grouping) -> dict[str, Any]:
     elif isinstance(result, Duplicates):
         own = {"groups": list(map(_copy_group, result.groups)), "bytes": result.bytes}
     else:
-        own = {"groups": list(map(_group, result.groups)), "picks": list(map(str, result.picks))}
+        own = {
+            "groups": [
+                _group(group, result.event_of.get(group.exemplar)) for group in result.groups
+            ],
+            "picks": list(map(str, result.picks)),
+            "set_aside": [
+                {"path": str(aside.photo), "reason": aside.reason, "kind": aside.kind}
+                for aside in result.set_aside
+            ],
+            "events": list(map(_event, result.events)),
+        }
     return document(result.skipped, result.stats, **own, notes=list(result.notes))
 
 
@@ -39,13 +50,29 @@ def _copy_group(group: CopyGroup) -> dict[str, Any]:
     return {"original": str(group.original), "copies": copies}
 
 
-def _group(group: Group) -> dict[str, Any]:
+def _event(event: Event) -> dict[str, Any]:
+    latitude, longitude = event.place or (None, None)
+    return {
+        "event": event.number,
+        "start": event.start.isoformat(),
+        "end": event.end.isoformat(),
+        "place": event.town or None,
+        "latitude": latitude,
+        "longitude": longitude,
+        "members": list(map(str, event.photos)),
+    }
+
+
+def _group(group: Group, event: Event | None) -> dict[str, Any]:
     why = {"reason": group.reason, "related": list(map(str, group.related))} if group.reason else {}
     return {
         "exemplar": str(group.exemplar),
         "members": list(map(str, group.members)),
         **(why or {"distances": [round(distance, 6) for distance in group.distances]}),
         "taken": group.exemplar.taken and group.exemplar.taken.isoformat(),
+        "event": event and event.number,
+        "place": (event and event.town) or None,
+        "kinds": {str(photo): kind for photo, kind in group.kinds.items()},
         "duplicates": [
             {"path": str(copy), "of": str(original), "kind": group.duplication(copy)}
             for copy, original in group.copies.items()

@@ -12,9 +12,11 @@ from exempla._base.text import printable
 from exempla._base.threads import in_threads
 from exempla.features.thumbnail import jpeg_of
 from exempla.photos.photo import Photo
+from exempla.report.cards import CARD_PICTURES, Card, carded, cards_of, on_card, tiled
 from exempla.report.output import write_output
-from exempla.report.page import CARD_PICTURES, Card, cards_of, data_url, render, tiled
+from exempla.report.page import data_url, render
 from exempla.report.thumbnails import Thumbnails
+from exempla.results.group import Group
 from exempla.results.grouping import Grouping
 from exempla.results.matches import Matches
 
@@ -37,8 +39,10 @@ def notebook_view(result: Grouping) -> str:
     cards = _cards(result, _NOTEBOOK_BYTES, groups=_NOTEBOOK_GROUPS, depth=depth)
     if isinstance(result, Matches):  # A figure for each match.
         (card,) = cards
-        urls = [*card.pictures, *(tile.thumbnail for tile in card.tiles[CARD_PICTURES:])]
-        cards = [Card(1, [tile], [url], "") for tile, url in zip(card.tiles, urls, strict=True)]
+        cards = [
+            Card(1, [tile], {0: card.pictures.get(at, tile.thumbnail)}, "")
+            for at, tile in enumerate(card.tiles)
+        ]
     return render("notebook.html", result, cards, private=True)
 
 
@@ -49,9 +53,10 @@ def _cards(
     depth: int | None = None,
     progress: Progress = unwatched,
 ) -> list[Card]:
-    """As many photos as fit: every exemplar, then every group's nearest, and so on."""
-    chosen = [list(tiled(result, group)) for group in result.groups[:groups]]
-    ranks = zip_longest(*(photos[:depth] for photos in chosen))
+    """As many photos as fit: every exemplar, then the next of every group, and so on."""
+    all_groups = carded(result)[:groups]
+    chosen = [list(tiled(result, group)) for group in all_groups]
+    ranks = zip_longest(*(photos[:depth] for photos in map(_by_need, all_groups, chosen)))
     queue = list(
         islice(
             dict.fromkeys(filter(None, chain.from_iterable(ranks))),
@@ -77,6 +82,12 @@ def _cards(
         if photos[0] in urls
     }
     return cards_of(result, shown, urls.__getitem__, lambda photo: "", private=True)
+
+
+def _by_need(group: Group, photos: list[Photo]) -> list[Photo]:
+    """What its card shows, then what its subgroups' cards show, and then the nearest."""
+    on_subcards = chain.from_iterable(zip_longest(*map(on_card, group.subgroups)))
+    return list(dict.fromkeys([*on_card(group), *filter(None, on_subcards), *photos]))
 
 
 def _urls(result: Grouping, photos: list[Photo], pixels: int) -> list[str]:

@@ -11,8 +11,9 @@ from exempla._base.progress import Progress, unwatched
 from exempla.photos.formats import OUTPUT_MARKER, suffix_of
 from exempla.photos.photo import Photo
 from exempla.photos.remote import is_url
+from exempla.report.cards import carded, cards_of, on_card, tiled
 from exempla.report.output import check_replaceable, write_output, writing
-from exempla.report.page import cards_of, render, tiled
+from exempla.report.page import render
 from exempla.report.thumbnails import Thumbnails
 from exempla.results.grouping import Grouping
 
@@ -41,12 +42,13 @@ def check_folder(folder: Path) -> None:
 def write_folder(result: Grouping, folder: Path, progress: Progress = unwatched) -> Path:
     """Write or update the report, and return its page."""
     check_folder(folder)
-    shown = {at: list(tiled(result, group)) for at, group in enumerate(result.groups)}
+    groups = carded(result)
+    shown = {at: list(tiled(result, group)) for at, group in enumerate(groups)}
     thumbnails, place = Thumbnails(result, progress), folder / _THUMBNAILS
     digests = thumbnails.digests(
         photo
-        for photos in shown.values()
-        for rank, photo in enumerate(photos)
+        for group, photos in zip(groups, shown.values(), strict=True)
+        for rank, photo in enumerate(dict.fromkeys([*on_card(group), *photos]))
         if photo.digest or rank < _DECODED_PER_GROUP
     )
     wanted = {_file_name(digest): digest for digest in digests.values()}

@@ -18,6 +18,11 @@ class Group:
     reason: str = ""  # In a scene, why the exemplar is the best shot.
     # The best shots of other scenes that may show the same thing, the likeliest first.
     related: tuple[Photo, ...] = ()
+    kinds: Mapping[Photo, str] = field(
+        default_factory=dict, hash=False
+    )  # Of all that are no photo.
+    previews: tuple[Photo, ...] = ()  # In a summary, a few other members that show its variety.
+    subgroups: tuple["Group", ...] = ()  # Of a summary's large group: its own summary.
 
     @property
     def exemplar(self) -> Photo:

@@ -1,6 +1,7 @@
 """What all results share, and what reports and exports take."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import ClassVar, Literal
 
@@ -8,7 +9,9 @@ from exempla._base.text import counted
 from exempla.collection.in_memory import GivenImage
 from exempla.photos.files import PhotoFile, Skipped
 from exempla.photos.photo import Photo
+from exempla.results.event import Event
 from exempla.results.group import Group
+from exempla.results.set_aside import SetAside
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,13 @@ class Grouping:
     thumbnail_sources: ThumbnailSources = field(repr=False, compare=False)
     order: str = "size"
     rejected: frozenset[Photo] = field(default=frozenset(), repr=False)  # By the user.
+    set_aside: tuple[SetAside, ...] = field(default=(), repr=False)  # By a summary.
+    events: tuple[Event, ...] = field(default=(), repr=False)  # Of a summary or of scenes.
+
+    @cached_property
+    def event_of(self) -> dict[Photo, Event]:
+        """For each photo that has a sound date."""
+        return {photo: event for event in self.events for photo in event.photos}
 
     @property
     def exemplars(self) -> list[Photo]:

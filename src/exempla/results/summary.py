@@ -12,3 +12,8 @@ class Summary(Grouping):
 
     vectors: Floats = field(repr=False, compare=False)  # (n_photos, n_features)
     vector_rows: Ints = field(repr=False, compare=False)  # For each `Photo.index`, its row.
+
+    @property
+    def headline(self) -> str:
+        aside = f", with {len(self.set_aside):,} set aside" if self.set_aside else ""
+        return super().headline + aside

@@ -5,18 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exempla._base.arrays import Floats, Ints, Mask, all_indices
+from exempla._base.arrays import Floats, Ints
 from exempla._base.text import counted
 from exempla.collection import Collection
 from exempla.decisions.log import DecisionLog
-from exempla.features import Embedder, quality
+from exempla.features import Embedder
 from exempla.features.dinov2 import has_patches
-from exempla.features.fingerprint import Fingerprint
-from exempla.quality import criteria, measures
-from exempla.tasks.take_scores import scores_of_takes
+from exempla.quality import criteria
+from exempla.tasks.take_scores import scores_of_strangers, scores_of_takes
 from exempla.tasks.verdicts import Verdicts
-
-_AT_ONCE = 20_000
 
 
 class Ranked(NamedTuple):
@@ -36,14 +33,10 @@ class Judge:
         self._collection, self._features = collection, collection.features
         self._original_of, self._can_align = original_of, has_patches(embedder)
 
-    def flawed(self) -> Mask:
-        """(n_photos,): whether each is blurred or truncated."""
-        # In parts, as the records of a million photos would take most of a gigabyte.
-        size = len(self._features)
-        parts = map(self._features.subset, np.array_split(all_indices(size), 1 + size // _AT_ONCE))
-        sharpnesses = [measures.own_sharpness(part.table(quality.Quality())) for part in parts]
-        is_truncated = self._features.table(Fingerprint())["truncated"]
-        return np.asarray(measures.blurred(np.concatenate(sharpnesses)) | is_truncated)
+    def merits(self, groups: list[Ints]) -> list[Floats]:
+        """For each array of photos, how good each is beside the others, whatever they show."""
+        scores = scores_of_strangers(self._features, groups, knows_upright=self._can_align)
+        return [np.asarray(each.sum(axis=1)) for each in scores]
 
     def ranked(self, scenes: Sequence[Ints], verdicts: Verdicts | None = None) -> list[Ranked]:
         """Each of `scenes` is an array of photos. Many at once share the index and the cores."""

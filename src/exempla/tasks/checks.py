@@ -3,7 +3,7 @@
 from numbers import Integral
 
 from exempla._base.errors import UsageError
-from exempla.tasks.methods import METHODS
+from exempla.tasks.summarizing.methods import METHODS
 
 ORDERS = ("size", "time")
 

@@ -35,7 +35,7 @@ def index_photos(
 ) -> Indexing:
     """With a matcher, also its keypoints, and no other model than it needs or `features` names.
 
-    `narrowing` is `exclude`, `since` and `until`.
+    `narrowing` is `exclude`, `since`, `until` and `kind`.
     """
     scope, matcher = scope_of(**narrowing), matcher_named(matcher_name) if matcher_name else None
     embedder = matcher.embedder if matcher and not features else embedder_named(features)

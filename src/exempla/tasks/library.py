@@ -49,6 +49,7 @@ class Options(TypedDict, total=False):
     exclude: str | Sequence[str] | None  # Globs for the names or path endings to leave out.
     since: When  # By capture date: a `date`, a `datetime`, or text such as "2026-07".
     until: When  # Included.
+    kind: str | Sequence[str] | None  # "photo", "screenshot", "document", "blank" or "smear".
     executor: Any  # A `concurrent.futures.Executor`, a Dask client, or a scheduler's address.
     progress: bool | Progress  # On standard error, or a function of activity, done and total.
     index: Index | _Folder | None  # Where features are kept. By default the user's own index.
@@ -69,10 +70,11 @@ class Library:
         Your own vectors in place of features: an array or a .npy file, with a row for each photo in
         the order listed. They are compared by Euclidean distance.
     extractors
-        What else to compute while each photo is decoded, by default its quality. A feature that is
-        not among them is computed when it is needed, which takes another decode.
+        What else to compute while each photo is decoded, by default its quality and structure. A
+        feature that is not among them is computed when it is needed, which takes another decode.
     **options
-        `exclude`, `since`, `until`, `executor`, `progress`, `index` and `decisions`: see `Options`.
+        `exclude`, `since`, `until`, `kind`, `executor`, `progress`, `index` and `decisions`: see
+        `Options`.
 
     Raises
     ------
@@ -107,7 +109,9 @@ class Library:
         self.index = index if isinstance(index, Index) else Index(index)
         self.decisions = _decisions_of(decisions)
         self.decision_log()  # If they cannot be read, say so before the long work.
-        self._scope = scope_of(options.get("exclude"), options.get("since"), options.get("until"))
+        self._scope = scope_of(
+            options.get("exclude"), options.get("since"), options.get("until"), options.get("kind")
+        )
         self._watcher, self._loading = Watcher(options.get("progress", True)), threading.RLock()
         rows = None if embeddings is None else rows_of(embeddings)
         self._embedder = (
@@ -197,6 +201,9 @@ class Library:
         order: str = "size",
     ) -> Summary:
         """Pick the `k` photos that best stand for all, and group the others under them.
+
+        Screenshots, documents, blank frames and smears are `set_aside`, unless they are most of
+        the pictures, or the library was chosen by `kind`.
 
         Parameters
         ----------

@@ -7,10 +7,8 @@ import numpy as np
 
 from exempla._base.arrays import Ints, all_indices
 from exempla.decisions.log import DecisionLog
-from exempla.tasks.summarizer import Members, Summarizer
+from exempla.tasks.summarizing import Summarized, Summarizer
 
-MOST_UNSUMMARISED = 200
-_SUBGROUPS = 24
 _DRAFT_SAMPLE = 3000
 
 
@@ -18,8 +16,9 @@ class Level(NamedTuple):
     """The top of the overview, or one opened group."""
 
     photos: Ints
-    groups: list[Members]  # The largest first. Empty if the photos are few enough to show.
-    notes: list[str]
+    summary: (
+        Summarized  # The largest group first. It has none if the photos are few enough to show.
+    )
 
 
 class Overview:
@@ -32,21 +31,21 @@ class Overview:
     ) -> Level:
         """The summary of all photos, or of the group that each photo of `path` leads into.
 
-        A draft is quick at any size, as it takes its exemplars from a sample.
+        A photo that was set aside leads to all that were. A draft is quick at any size, as it takes
+        its exemplars from a sample.
         """
         return self._level(k, log, path, is_draft and len(self._all) > _DRAFT_SAMPLE)
 
     def _new_level(self, k: int, log: DecisionLog, path: tuple[int, ...], is_draft: bool) -> Level:
-        photos = self._all
-        if path:
-            above = self._level(k, log, path[:-1], is_draft)
-            holding = (group.photos for group in above.groups if path[-1] in group.photos)
-            photos = next(holding, above.photos)
-            if len(photos) <= MOST_UNSUMMARISED or photos is above.photos:
-                return Level(photos, [], [])
-        groups, notes = self._summarizer.summarize(
-            np.sort(photos), _SUBGROUPS if path else k, log, sample=_DRAFT_SAMPLE * is_draft
-        )
-        if path and len(groups) == 1:
-            return Level(photos, [], [])
-        return Level(photos, sorted(groups, key=lambda group: -len(group.photos)), notes)
+        if not path:
+            found = self._summarizer.summarize(k, log, sample=_DRAFT_SAMPLE * is_draft)
+            groups = sorted(found.groups, key=lambda group: -len(group.photos))
+            return Level(self._all, found._replace(groups=groups))
+        photos, above = self._level(k, log, path[:-1], is_draft)
+        holding = [group for group in above.groups if path[-1] in group.photos]
+        if holding:
+            photos = holding[0].photos
+        elif path[-1] in above.set_aside:
+            photos = above.set_aside
+        groups = self._summarizer.subgroups(holding, log)[0] if holding else []
+        return Level(photos, Summarized(groups, np.empty(0, np.int32), []))

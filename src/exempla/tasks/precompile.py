@@ -8,12 +8,12 @@ from PIL import Image
 
 from exempla.collection.feature_cache import FeatureCache
 from exempla.collection.in_memory import MemoryPhoto
+from exempla.collection.intake import USUALLY
 from exempla.collection.photo_features import PhotoFeatures
 from exempla.features import index_key, unit_vector
 from exempla.features.dinov2 import Dinov2
 from exempla.features.dinov2.patches import RECORD, Patches
 from exempla.features.keypoints import Keypoints, keypoints_of
-from exempla.features.quality import Quality
 from exempla.features.thumbnail import Thumbnail, jpeg_of
 from exempla.index import Index
 from exempla.matching.alignment import miniature_of
@@ -25,7 +25,8 @@ from exempla.tasks.result_page import pick_page
 
 
 def precompile_summaries() -> None:
-    Quality().extract(picture_of(Image.new("RGB", (40, 30)), Quality.pixels))
+    for extractor in USUALLY:
+        extractor.extract(picture_of(Image.new("RGB", (40, 30)), extractor.pixels))
     pick_page(np.random.default_rng(0).random((600, 8), np.float32), 20, 0, ())
 
 

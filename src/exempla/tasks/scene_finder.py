@@ -8,12 +8,12 @@ import numpy as np
 
 from exempla._base.arrays import Ints
 from exempla.cluster.graph import components, grouped
-from exempla.collection import Collection
 from exempla.decisions.log import DecisionLog
 from exempla.matching import Matcher
 from exempla.matching.linkage import find_scenes
 from exempla.results.group import Group
 from exempla.tasks.best_shot import Judge
+from exempla.tasks.roll import Roll
 from exempla.tasks.verdicts import Verdicts
 
 _RELATED = -2.0  # Log odds, from which two scenes are worth seeing side by side.
@@ -30,8 +30,10 @@ class Partition(NamedTuple):
 class SceneFinder:
     """Judges the likely pairs when it is made, so that each strictness then takes moments."""
 
-    def __init__(self, collection: Collection, original_of: Ints, matcher: Matcher) -> None:
-        self.collection, self.original_of, self._matcher = collection, original_of, matcher
+    def __init__(self, roll: Roll, matcher: Matcher) -> None:
+        collection, original_of = roll.collection, roll.original_of
+        self.collection, self.original_of = collection, original_of
+        self.roll, self._matcher = roll, matcher
         self.judge = Judge(collection, original_of, matcher.embedder)
         # Only originals are matched, and their copies follow them.
         self._originals, self._picture_of = np.unique(original_of, return_inverse=True)
@@ -106,6 +108,7 @@ class NumberedScenes:
                 {photos[at]: photos[original] for at, original in pairs if at != original},
                 reason=reason,
                 related=tuple(photos[ranked[other].photos[0]] for other in related[number]),
+                kinds=self._finder.roll.other_kinds(takes),
             )
 
         return list(map(group, numbers))

@@ -13,10 +13,12 @@ def group_scenes(
     snapshot: Snapshot, log: DecisionLog, matcher: str | Matcher, strictness: float, order: str
 ) -> Scenes:
     check_scenes(strictness, order)
-    collection, scenes = snapshot.collection, snapshot.scene_finder(matcher).scenes(strictness, log)
+    collection, finder = snapshot.collection, snapshot.scene_finder(matcher)
+    scenes = finder.scenes(strictness, log)
     return Scenes(
         groups=ordered(scenes.groups(range(len(scenes))), order, collection),
         order=order,
+        events=finder.roll.events,
         rejected=frozenset(collection.photos[at] for at in indices_where(scenes.verdicts.rejected)),
         kept=frozenset(collection.photos[at] for at in indices_where(scenes.verdicts.kept)),
         **shared_fields(collection),

@@ -9,12 +9,14 @@ from exempla._base.arrays import Floats, Ints
 from exempla._base.errors import MissingError, UsageError
 from exempla.collection import Collection
 from exempla.collection.intake import USUALLY
-from exempla.features import Extractor, index_key, with_byproducts
+from exempla.features import Embedder, Extractor, index_key, with_byproducts
+from exempla.features.dinov2 import is_dinov2
 from exempla.matching import Matcher, matcher_named
 from exempla.tasks.originals import find_originals
 from exempla.tasks.overview import Overview
+from exempla.tasks.roll import Roll
 from exempla.tasks.scene_finder import SceneFinder
-from exempla.tasks.summarizer import Summarizer
+from exempla.tasks.summarizing import Summarizer
 
 
 class Snapshot:
@@ -23,7 +25,7 @@ class Snapshot:
     def __init__(self, collection: Collection) -> None:
         self.collection = collection
         self.originals = cache(partial(find_originals, collection))
-        self.summarizer = cache(lambda: Summarizer(collection, self.vectors, self.originals()))
+        self.summarizer = cache(lambda: Summarizer(self._roll(collection.embedder), self.vectors))
         self.overview = cache(lambda: Overview(self.summarizer(), len(collection.photos)))
         self.scene_finder = lru_cache(maxsize=4)(self._new_scene_finder)
 
@@ -54,4 +56,8 @@ class Snapshot:
     def _new_scene_finder(self, matcher: str | Matcher) -> SceneFinder:
         matcher = matcher_named(matcher)
         self.require([*with_byproducts(matcher.embedder), *USUALLY])
-        return SceneFinder(self.collection, self.originals(), matcher)
+        return SceneFinder(self._roll(matcher.embedder), matcher)
+
+    def _roll(self, embedder: Embedder | None) -> Roll:
+        """Whoever chose another model may have no way to download DINOv2."""
+        return Roll(self.collection, self.originals(), with_model=is_dinov2(embedder))

@@ -7,6 +7,8 @@ from exempla._base.errors import UsageError
 from exempla._base.text import counted
 from exempla.decisions.log import DecisionLog
 from exempla.photos.photo import Photo
+from exempla.quality.kinds import REASONS
+from exempla.results.set_aside import SetAside
 from exempla.results.summary import Summary
 from exempla.tasks.checks import check_summary
 from exempla.tasks.choices import Choices, chosen
@@ -27,9 +29,13 @@ def summarize(
     check_summary(k, method, order)
     collection, vectors, original_of = snapshot.collection, snapshot.vectors, snapshot.originals()
     photos = collection.photos
-    kept, barred = _kept_and_barred(photos, original_of, k, keep, never)
     summarizer = snapshot.summarizer()
-    groups, notes = summarizer.summarize(all_indices(len(photos)), k, log, method, kept, barred)
+    roll = summarizer.roll
+    kept, barred = _kept_and_barred(photos, original_of, k, keep, never)
+    if (barred | roll.is_clutter & ~kept).all():
+        raise UsageError("Every photo is in never or set aside, so none can be chosen.")
+    found, aside, notes = summarizer.summarize(k, log, method, kept, barred)
+    groups = list(map(summarizer.group, found, summarizer.subgroups(found, log)))
     if len(groups) < k:
         is_limited = len(groups) < len(np.unique(original_of))
         notes.append(
@@ -43,8 +49,13 @@ def summarize(
     shared = vectors.view()
     shared.flags.writeable = False  # The library goes on using them.
     return Summary(
-        groups=ordered(list(map(summarizer.group, groups)), order, collection),
+        groups=ordered(groups, order, collection),
         order=order,
+        set_aside=tuple(
+            SetAside(photo, kind, REASONS[kind])
+            for photo, kind in sorted(roll.other_kinds(aside).items(), key=lambda at: at[0].index)
+        ),
+        events=roll.events,
         rejected=frozenset(photos[at] for at in indices_where(rejected)),
         vectors=shared,
         vector_rows=rows,
@@ -64,6 +75,4 @@ def _kept_and_barred(
         raise UsageError(
             f"{count} pictures are to be kept, and they count towards k, which is {k}."
         )
-    if barred.all():
-        raise UsageError("Every photo is in never, so none can be chosen.")
     return kept, barred

@@ -18,6 +18,8 @@ from exempla.quality.comparison import Comparison, compare
 _REFERENCES = 4  # The takes of a scene that all its takes are set beside.
 _PAIRS_AT_ONCE = 5000
 _LESS_UPRIGHT = 0.2  # A difference of chances.
+_SIDEWAYS = 0.3  # The chance of being upright, where no other take can confirm it.
+_SHARP_ENOUGH = 0.1
 
 
 def scores_of_takes(
@@ -51,6 +53,29 @@ def scores_of_takes(
             np.nansum(wider, axis=0) / (1 + np.isfinite(wider).sum(axis=0)),
             np.asarray(sideways.any(axis=0)),
             np.asarray(marked.any(axis=0)),
+        )
+        scores.append(criteria.scores_of(facts))
+    return scores
+
+
+def scores_of_strangers(
+    features: PhotoFeatures, groups: list[Ints], *, knows_upright: bool
+) -> list[Floats]:
+    """Like `scores_of_takes`, for photos of different scenes, which share no part."""
+    features = features.subset(np.concatenate(groups))
+    qualities, fingerprints = features.table(quality.Quality()), features.table(Fingerprint())
+    upright = rotation_chances(features)[:, 0] if knows_upright else np.ones(len(features))
+    sharpness, scores = measures.own_sharpness(qualities), []
+    for rows in np.split(np.arange(len(features)), np.cumsum(list(map(len, groups)))[:-1]):
+        facts = criteria.Takes(
+            qualities[rows],
+            pixels_of(fingerprints[rows]),
+            fingerprints["truncated"][rows],
+            # More than the usual comes from the subject's texture, and makes no better photo.
+            np.minimum(sharpness[rows], np.median(sharpness[rows]) + _SHARP_ENOUGH),
+            width=np.zeros(len(rows)),
+            is_sideways=upright[rows] < _SIDEWAYS,
+            is_marked=np.zeros(len(rows), bool),
         )
         scores.append(criteria.scores_of(facts))
     return scores

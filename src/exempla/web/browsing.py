@@ -8,16 +8,16 @@ from typing import Annotated, Any
 import numpy as np
 from fastapi import APIRouter, Path, Query, UploadFile
 
+from exempla._base.arrays import Ints
 from exempla._base.text import printable
 from exempla.api import Library
 from exempla.decisions.log import DecisionLog
 from exempla.photos.photo import Photo
-from exempla.report.page import CARD_PICTURES, about_group, badge_of
+from exempla.report.cards import CARD_PICTURES, about_group, badge_of
 from exempla.results.group import Group
 from exempla.results.matches import Match
 from exempla.tasks.search import matches_of
 from exempla.tasks.snapshot import Snapshot
-from exempla.tasks.summarizer import Members
 from exempla.web import models
 from exempla.web.limits import MOST_ITEMS, MOST_PICKS
 from exempla.web.service import Served
@@ -65,18 +65,22 @@ async def overview(
     """`k` exemplars. Each id in `path` opens the group that holds it, summarised if it is large."""
 
     def question(now: Snapshot) -> models.Overview:
-        log, as_group = service.loaded().decision_log(), now.summarizer().group
+        log, summarizer = service.loaded().decision_log(), now.summarizer()
+
+        def shown(photos: Ints, size: int = 0) -> models.Group:
+            return _group(summarizer.group_of(photos), log, size)
+
         opened = tuple(now.position(bytes.fromhex(id)) for id in path)
-        level = now.overview().level(k, log, opened, is_draft=draft)
-        groups = [
-            _group(as_group(Members(members[:CARD_PICTURES], distances)), log, len(members))
-            for members, distances in level.groups
-        ]
-        shown = []
-        if not groups:
-            shown = _group(as_group(Members(level.photos[:MOST_ITEMS], np.empty(0))), log).photos
+        photos, (groups, aside, notes) = now.overview().level(k, log, opened, is_draft=draft)
+        cards = [shown(np.append(own[0], previews), len(own)) for own, _, previews in groups]
+        aside_card = shown(aside[:CARD_PICTURES], len(aside)) if len(aside) else None
         return models.Overview(
-            size=len(level.photos), groups=groups, photos=shown, notes=level.notes
+            size=len(photos),
+            groups=cards,
+            photos=[] if groups else shown(photos[:MOST_ITEMS]).photos,
+            set_aside=aside_card and aside_card.model_copy(update={"about": "Set aside"}),
+            is_set_aside=bool(opened and summarizer.set_aside(log)[opened[-1]]),
+            notes=notes,
         )
 
     return await service.answer(service.quick, question)

@@ -94,6 +94,8 @@ class Overview(BaseModel):
     size: int
     groups: list[Group] = Field(description="Empty if the photos are few enough to list.")
     photos: list[Photo]
+    set_aside: Group | None = Field(description="What is no photo. Any of its ids opens it.")
+    is_set_aside: bool = Field(description="Whether the path has opened what is set aside.")
     notes: list[str]
 
 

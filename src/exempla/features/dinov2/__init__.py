@@ -21,3 +21,7 @@ class Dinov2(TokenExtractor, Embedder):
 def has_patches(embedder: Embedder | None) -> bool:
     """Whether it also gives the patches by which takes are aligned."""
     return bool(embedder and Patches.key in (each.key for each in embedder.byproducts))
+
+
+def is_dinov2(embedder: Embedder | None) -> bool:
+    return bool(embedder and embedder.key == KEY)

@@ -2,18 +2,17 @@
 
 import hashlib
 import math
-import os
 import threading
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import platformdirs
 from PIL import Image
 
 from exempla._base.arrays import Floats
 from exempla._base.atomic import write_atomically
 from exempla._base.errors import ExemplaError
+from exempla._base.folders import model_folder
 from exempla._base.progress import Notice, Progress
 from exempla.features import Extractor
 from exempla.features.runtime import session_for
@@ -85,13 +84,7 @@ def _session() -> Any:
 
 
 def _model_path() -> Path:
-    return _model_folder() / f"{_MODEL_NAME}.onnx"
-
-
-def _model_folder() -> Path:
-    return Path(
-        os.environ.get("EXEMPLA_MODEL_DIR") or platformdirs.user_cache_path("exempla") / "models"
-    )
+    return model_folder() / f"{_MODEL_NAME}.onnx"
 
 
 def _install(path: Path, progress: Progress) -> None:

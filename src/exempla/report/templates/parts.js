@@ -1,6 +1,8 @@
 // What the report and the served page share.
 const byId = (id) => document.getElementById(id);
 
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children.filter(Boolean));
@@ -35,6 +37,15 @@ function tile({ name, thumbnail, badge, files }, href) {
     thumbnail && picture(thumbnail, { alt: name, loading: "lazy" }),
     badge && element("span", { className: "badge" }, badge),
   );
+}
+
+// `photos` are the exemplar and a few more. A `mark` lies over the exemplar.
+function cardOf(photos, size, href, about, mark) {
+  const frames = photos.map((photo, at) =>
+    element("span", { className: "frame" }, picture(photo.thumbnail, { alt: at ? "" : photo.name, loading: "lazy" }), !at && mark),
+  );
+  const caption = element("span", { className: "caption" }, element("b", {}, counted(size, "photo")), element("span", { className: "quiet" }, photos[0].name));
+  return element("a", { className: "card", href }, ...frames, caption, about && element("span", { className: "about quiet" }, about));
 }
 
 function linkTo(link, address) {

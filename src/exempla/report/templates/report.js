@@ -1,24 +1,36 @@
-// The address holds the place: #3 is the third group, and #3/7 its seventh photo.
+// The address holds the place: #3 is the third group, #3.2 its second part, and #3/7 its seventh photo.
 const TILES_AT_ONCE = 120;
 const cards = document.querySelectorAll(".card");
+const groupCount = document.querySelectorAll(".card:not(.aside)").length;
 const { kind } = document.body.dataset;
-const viewer = photoViewer(step, () => location.replace(`#${group.number}`));
+const viewer = photoViewer(step, () => location.replace(`#${group.address}`));
 let group = null;
 let photoNumber = 0;
 let overviewScroll = 0;
 
-function readGroup(number) {
-  const { leftOut, tiles, about, related } = JSON.parse(byId(`group-${number}`).textContent);
-  const onCard = cards[number - 1].querySelectorAll(".frame");
+// A group that has parts shows their cards, and each part shows its photos.
+function readGroup(number, partNumber) {
+  const { leftOut, tiles, about, related, onCard, parts } = JSON.parse(byId(`group-${number}`).textContent);
+  const frames = cards[number - 1].querySelectorAll(".frame");
   const photos = tiles.map(([name, thumbnail, original, badge, files], at) => ({
     name,
     badge,
     files,
-    thumbnail: thumbnail || onCard[at]?.querySelector("img")?.src || original,
+    thumbnail: thumbnail || frames[onCard.indexOf(at)]?.querySelector("img")?.src || original,
     // A page from a server may not read local files.
     large: location.protocol === "file:" && original,
   }));
-  return { number, leftOut, photos, about, related };
+  const [size, , places] = parts[partNumber - 1] ?? [];
+  const pick = (some) => some.map((at) => photos[at]);
+  if (places) {
+    const title = counted(size, "photo");
+    const row = { up: number, at: partNumber, count: parts.length };
+    return { ...row, number, address: `${number}.${partNumber}`, title, photos: pick(places), related, partCards: [] };
+  }
+  const partCards = parts.map(([size, shown], at) => element("li", {}, cardOf(pick(shown), size, `#${number}.${at + 1}`)));
+  const title = (kind === "matches" ? byId("overview").querySelector("h1") : cards[number - 1].querySelector("b")).textContent;
+  const row = { up: "", at: number, count: cards.length };
+  return { ...row, number, address: `${number}`, title, photos: parts.length ? [] : photos, related, partCards, leftOut, about };
 }
 
 const withFiles = (made, { files }) => (kind === "duplicates" ? element("figure", {}, made, fileList(files)) : made);
@@ -31,15 +43,15 @@ function relatedTile(number) {
 function addTiles() {
   const shown = byId("tiles").children.length;
   const more = group?.photos.slice(shown, shown + TILES_AT_ONCE) ?? [];
-  byId("tiles").append(...more.map((photo, at) => withFiles(tile(photo, `#${group.number}/${shown + at + 1}`), photo)));
+  byId("tiles").append(...more.map((photo, at) => withFiles(tile(photo, `#${group.address}/${shown + at + 1}`), photo)));
   return more.length;
 }
 
-function showGroup(number) {
-  if (number === (group?.number ?? 0)) return;
+function showGroup(number, partNumber) {
+  if ([number, partNumber].filter(Boolean).join(".") === (group?.address ?? "")) return;
   const before = group;
   if (!before) overviewScroll = scrollY;
-  group = number ? readGroup(number) : null;
+  group = number ? readGroup(number, partNumber) : null;
   byId("overview").hidden = Boolean(group);
   byId("group").hidden = !group;
   byId("tiles").replaceChildren();
@@ -48,15 +60,17 @@ function showGroup(number) {
     cards[before.number - 1].focus();
     return;
   }
-  const { leftOut } = group;
+  const { leftOut, up, at, count, partCards } = group;
+  byId("parts").replaceChildren(...partCards);
   byId("related").replaceChildren(relatedScenes(group.related.map(relatedTile)));
-  const place = { summary: `Group ${number} of ${cards.length} · nearest first`, scenes: `Scene ${number} of ${cards.length}` };
-  const heading = kind === "matches" ? byId("overview").querySelector("h1") : cards[number - 1].querySelector("b");
-  byId("group-size").textContent = heading.textContent;
-  byId("group-place").textContent = [place[kind], group.about].filter(Boolean).join(" · ");
+  const place = { summary: `Group ${group.address} · ${partCards.length ? counted(partCards.length, "exemplar") : "nearest first"}`, scenes: `Scene ${number} of ${groupCount}` };
+  byId("group-size").textContent = group.title;
+  byId("group-place").textContent = [number > groupCount ? "Set aside" : place[kind], group.about].filter(Boolean).join(" · ");
   byId("rest").textContent = leftOut ? `${leftOut.toLocaleString("en")} more did not fit in this file.` : "";
-  linkTo(byId("previous-group"), number > 1 && `#${number - 1}`);
-  linkTo(byId("next-group"), number < cards.length && `#${number + 1}`);
+  const beside = (by) => `#${[up, at + by].filter(Boolean).join(".")}`;
+  linkTo(byId("back"), `#${up}`);
+  linkTo(byId("previous-group"), at > 1 && beside(-1));
+  linkTo(byId("next-group"), at < count && beside(1));
   addTiles();
   scrollTo(0, 0);
   byId("group-size").focus();
@@ -78,13 +92,14 @@ function showPhoto(number) {
 }
 
 function followAddress() {
-  const [number, photo] = location.hash.slice(1).split("/").map(Number);
-  showGroup(kind === "matches" ? 1 : cards[number - 1] ? number : 0);
-  showPhoto(group?.photos[photo - 1] ? photo : 0);
+  const [address, photo] = location.hash.slice(1).split("/");
+  const [number, partNumber] = address.split(".").map(Number);
+  showGroup(kind === "matches" ? 1 : cards[number - 1] ? number : 0, cards[number - 1] && partNumber);
+  showPhoto(group?.photos[photo - 1] ? Number(photo) : 0);
 }
 
 function step(by) {
-  if (group.photos[photoNumber + by - 1]) location.replace(`#${group.number}/${photoNumber + by}`);
+  if (group.photos[photoNumber + by - 1]) location.replace(`#${group.address}/${photoNumber + by}`);
 }
 
 addEventListener("keydown", (event) => {
@@ -95,7 +110,7 @@ addEventListener("keydown", (event) => {
   } else if (by) {
     byId(by < 0 ? "previous-group" : "next-group").click();
   } else if (event.key === "Escape") {
-    location.hash = "";
+    location.hash = group.up;
   }
 });
 

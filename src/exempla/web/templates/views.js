@@ -1,6 +1,5 @@
 // Each view fetches what it shows, and returns its heading, its content and the photos in it.
 const AT_ONCE = 120;
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 async function api(path, options) {
   let response;
@@ -32,17 +31,7 @@ function standingFor(photo, node) {
 
 function card(group, href) {
   const photos = group.photos.map(withPictures);
-  const frames = photos.map((photo, at) =>
-    element("span", { className: "frame" }, picture(photo.thumbnail, { alt: at ? "" : photo.name, loading: "lazy" }), !at && verdictMark(photo)),
-  );
-  const caption = element(
-    "span",
-    { className: "caption" },
-    element("b", {}, counted(group.size, "photo")),
-    element("span", { className: "quiet" }, photos[0].name),
-  );
-  const about = group.about && element("span", { className: "about quiet" }, group.about);
-  return element("li", {}, standingFor(photos[0], element("a", { className: "card", href }, ...frames, caption, about)));
+  return element("li", {}, standingFor(photos[0], cardOf(photos, group.size, href, group.about, verdictMark(photos[0]))));
 }
 
 function markedTile(photo, at) {
@@ -81,12 +70,13 @@ const views = {
     const back = ids.length && address({ path: ids.slice(0, -1).join("."), photo: "" });
     const heading = counted(found.size, "photo");
     if (!found.groups.length) {
-      const photos = leading(found.photos, "Exemplar");
-      return { heading, about: "Nearest first", back, photos, ...(await growing("div", "tiles", slices(photos, markedTile))) };
+      const photos = leading(found.photos, found.is_set_aside ? "" : "Exemplar");
+      const about = found.is_set_aside ? "Set aside. Keep one to make it a pick." : "Nearest first";
+      return { heading, about, back, photos, ...(await growing("div", "tiles", slices(photos, markedTile))) };
     }
     const open = (group) => card(group, address({ path: [...ids, group.photos[0].id].join(".") }));
     const about = [counted(found.groups.length, "exemplar"), ...found.notes].join(" · ");
-    return { heading, about, back, ...(await growing("ol", "cards", slices(found.groups, open))) };
+    return { heading, about, back, ...(await growing("ol", "cards", slices([...found.groups, found.set_aside].filter(Boolean), open))) };
   },
 
   async scenes({ strictness }) {

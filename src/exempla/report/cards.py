@@ -1,0 +1,178 @@
+"""What a report says of each group and of each photo."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from exempla._base.text import counted, in_bytes, printable
+from exempla.photos.photo import Photo
+from exempla.report.headings import headings_of
+from exempla.results.duplicates import CopyGroup
+from exempla.results.group import Group
+from exempla.results.grouping import Grouping
+from exempla.results.matches import Matches
+
+CARD_PICTURES = 5  # The exemplar and four more.
+
+
+class Tile(NamedTuple):
+    """A photo as the page's script gets it."""
+
+    label: str
+    thumbnail: str
+    original: str
+    badge: str
+    files: list[str]  # Where it is, if that needs saying: identical files share a tile.
+
+
+class Part(NamedTuple):
+    """A subgroup, by its photos' positions among its card's tiles."""
+
+    size: int
+    on_card: list[int]
+    tiles: list[int]
+
+
+class Card(NamedTuple):
+    size: int  # In photos.
+    tiles: list[Tile]
+    pictures: dict[int, str]  # The thumbnails on the card itself, by their positions in `tiles`.
+    about: str
+    left_out: int = 0  # The tiles that did not fit.
+    related: Sequence[int] = ()  # Cards, counted from 1.
+    parts: Sequence[Part] = ()
+    heading: str = ""  # Of its section.
+    is_set_aside: bool = False
+
+
+def carded(result: Grouping) -> list[Group]:
+    """The result's groups, and then one for each kind of picture that it set aside."""
+    by_kind: dict[tuple[str, str], list[Photo]] = {}
+    for aside in result.set_aside:
+        by_kind.setdefault((aside.kind, aside.reason), []).append(aside.photo)
+    return [*result.groups] + [
+        Group(tuple(photos), {}, reason=reason, kinds=dict.fromkeys(photos, kind))
+        for (kind, reason), photos in sorted(by_kind.items())
+    ]
+
+
+def on_card(group: Group) -> list[Photo]:
+    """The exemplar and the previews. If those are few, the next members too."""
+    first = group.exemplar, *group.previews, *islice(group.files, CARD_PICTURES)
+    return [photo for photo in dict.fromkeys(first) if photo in group.files][:CARD_PICTURES]
+
+
+def cards_of(
+    result: Grouping,
+    shown: Mapping[int, Sequence[Photo]],
+    thumbnail: Callable[[Photo], str],
+    original: Callable[[Photo], str],
+    *,
+    private: bool,
+) -> list[Card]:
+    """`shown` has the photos to show by their group's position in `carded`, the exemplar first."""
+    number_of = {photos[0]: number for number, photos in enumerate(shown.values(), 1)}
+    groups, headings, cards = carded(result), headings_of(result), []
+    for at, photos in shown.items():
+        group, is_set_aside = groups[at], at >= len(result.groups)
+        badges, files = _badges(result, group, is_set_aside), tiled(result, group)
+        tiles = [
+            Tile(
+                printable(photo.name),
+                thumbnail(photo),
+                original(photo),
+                badges[photo],
+                _places(group, files[photo], private),
+            )
+            for photo in photos
+        ]
+        positions = {photo: position for position, photo in enumerate(photos)}
+        pictures = {place: tiles[place].thumbnail for place in _among(on_card(group), positions)}
+        # The script takes these from the card, so that no embedded picture stands twice.
+        for place in pictures:
+            tiles[place] = tiles[place]._replace(thumbnail="")
+        parts = (
+            Part(len(each), _among(on_card(each), positions), _among(each.members, positions))
+            for each in group.subgroups
+        )
+        about = result.headline if isinstance(result, Matches) else about_group(group)
+        cards.append(
+            Card(
+                len(group),
+                tiles,
+                pictures,
+                about=group.reason if is_set_aside else about,
+                left_out=len(files) - len(tiles),
+                related=[number_of[other] for other in group.related if other in number_of],
+                parts=[part for part in parts if part.on_card],
+                heading="Set aside" if is_set_aside else headings[at],
+                is_set_aside=is_set_aside,
+            )
+        )
+    return cards
+
+
+def _among(photos: Sequence[Photo], positions: Mapping[Photo, int]) -> list[int]:
+    return [positions[photo] for photo in photos if photo in positions]
+
+
+def tiled(result: Grouping, group: Group) -> Mapping[Photo, Sequence[Photo]]:
+    """The photos that get a tile, and the files that each stands for. Every match gets its own."""
+    return (
+        {photo: [photo] for photo in group.members} if isinstance(result, Matches) else group.files
+    )
+
+
+def _badges(result: Grouping, group: Group, is_set_aside: bool) -> dict[Photo, str]:
+    if isinstance(result, Matches):
+        return {result.query: "Query"} | {
+            match.photo: f"{'Match' if match.confident else 'Unsure'} {match.score:.2f}"
+            for match in result.matches
+        }
+    lead = (
+        "Original" if isinstance(group, CopyGroup) else "Best shot" if group.reason else "Exemplar"
+    )
+    badges = {photo: badge_of(group, photo) for photo in group.files}
+    if len(badges) > 1 and not is_set_aside:
+        badges[group.exemplar] = _joined(lead, badges[group.exemplar])
+    return badges | {
+        photo: _joined("Rejected", badges[photo]) for photo in badges.keys() & result.rejected
+    }
+
+
+def _places(group: Group, files: Sequence[Photo], private: bool) -> list[str]:
+    names = [printable(file.name if private else file) for file in files]
+    if isinstance(group, CopyGroup):
+        kinds = (group.duplication(file) or "original" for file in files)
+        size = in_bytes(group.bytes[files[0]])
+        return [_joined(name, kind, size) for name, kind in zip(names, kinds, strict=True)]
+    return names if len(names) > 1 else []
+
+
+def about_group(group: Group) -> str:
+    if isinstance(group, CopyGroup):
+        copies, spare = len(group.copies) - len(group.edits), in_bytes(group.spare_bytes)
+        edits = counted(len(group.edits), "edit") if group.edits else ""
+        return _joined(f"{counted(copies, 'copy', 'copies')}, {spare}" if copies else "", edits)
+    taken = group.exemplar.taken
+    return _joined(
+        f"{taken.day} {taken:%b %Y, %H:%M}" if taken else "",
+        group.kinds.get(group.exemplar, "").capitalize(),
+        group.reason if len(group) > 1 else "",
+        counted(len(group.related), "related scene") if group.related else "",
+    )
+
+
+def badge_of(group: Group, photo: Photo) -> str:
+    """For one of the group's `files`."""
+    copies = {"": "", "exact": "Exact duplicate", "near": "Near duplicate", "edit": "Edit"}
+    files = len(group.files[photo])
+    return _joined(
+        group.kinds.get(photo, "").capitalize(),
+        "Truncated" if photo.truncated else copies[group.duplication(photo)],
+        f"{files:,} files" if files > 1 else "",
+    )
+
+
+def _joined(*parts: str) -> str:
+    return " · ".join(filter(None, parts))

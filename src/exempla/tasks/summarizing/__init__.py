@@ -1,0 +1,124 @@
+"""Summarise any of a collection's photos. Each file here is one step of that."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from exempla._base.arrays import Floats, Ints, Mask, indices_where
+from exempla.decisions.log import DecisionLog
+from exempla.results.group import Group
+from exempla.tasks.roll import Roll
+from exempla.tasks.summarizing.candidates import Candidates
+from exempla.tasks.summarizing.decided import apply_decisions
+from exempla.tasks.summarizing.membership import Members, groups_in, member_records
+from exempla.tasks.summarizing.picking import choose
+from exempla.tasks.verdicts import Verdicts
+
+MOST_UNSUMMARISED = 200  # A larger group opens onto exemplars of its own.
+_SUBGROUPS, _SUBGROUP_SAMPLE = 24, 1000
+
+
+class Summarized(NamedTuple):
+    groups: list[Members]
+    set_aside: Ints
+    notes: list[str]  # What to tell the user.
+
+
+class Summarizer:
+    """Photos go by their positions in the collection, and masks are (n_photos,)."""
+
+    def __init__(self, roll: Roll, vectors: Floats) -> None:
+        self.roll, self._candidates = roll, Candidates(roll, vectors)
+        self.shot_of, self._nothing = self._candidates.shot_of, np.zeros(len(vectors), bool)
+
+    def summarize(
+        self,
+        k: int,
+        log: DecisionLog,
+        method: str = "fsap",
+        kept: Mask | None = None,
+        barred: Mask | None = None,
+        sample: int = 0,
+    ) -> Summarized:
+        """`k` groups. `kept` must be exemplars, and `barred` must not.
+
+        With a `sample`, the exemplars come quickly, from so many photos.
+        """
+        candidates, verdicts = self._candidates, self._verdicts(log)
+        kept, barred = (self._nothing if mask is None else mask for mask in (kept, barred))
+        question = indices_where(~self._clutter_but(kept)), k, method, kept, barred, sample
+        picks = candidates.remembered("picks", lambda: self._picks(*question), *question)
+        is_aside = self._clutter_but(kept | verdicts.kept & ~barred)
+        photos = indices_where(~is_aside)
+        picks, notes = apply_decisions(candidates, verdicts, photos, picks, k, kept, barred)
+        records = candidates.remembered(
+            "groups", lambda: member_records(candidates, photos, picks), photos, picks
+        )
+        return Summarized(groups_in(records), indices_where(is_aside), notes)
+
+    def subgroups(self, groups: list[Members], log: DecisionLog) -> list[list[Members]]:
+        """For each group, its own summary, the largest first, or nothing if it is small."""
+        large = [np.sort(group.photos) for group in groups if self._is_large(group)]
+        if not large:
+            return [[] for _ in groups]
+        verdicts = self._verdicts(log)
+        records = self._candidates.remembered(
+            "subgroups",
+            lambda: np.concatenate([self._subgroup_records(each, verdicts) for each in large]),
+            *(*large, verdicts.kept, verdicts.rejected, verdicts.cover_turn),
+        )
+        parts = iter(np.split(records, np.cumsum(list(map(len, large)))))
+        found = (groups_in(next(parts)) if self._is_large(group) else [] for group in groups)
+        return [sorted(each, key=lambda group: -len(group.photos)) for each in found]
+
+    def set_aside(self, log: DecisionLog) -> Mask:
+        return self._clutter_but(self._verdicts(log).kept)
+
+    def group(self, found: Members, subgroups: Sequence[Members] = ()) -> Group:
+        """As a result shows it."""
+        return replace(
+            self.group_of(found.photos),
+            distances=tuple(found.distances.tolist()),
+            previews=tuple(self.roll.collection.photos[at] for at in found.previews.tolist()),
+            subgroups=tuple(map(self.group, subgroups)),
+        )
+
+    def group_of(self, members: Ints) -> Group:
+        """These photos, the exemplar first, with their copies and kinds."""
+        photos, originals = self.roll.collection.photos, self.roll.original_of[members]
+        originals[originals == originals[0]] = members[0]
+        copies = {
+            photos[members[at]]: photos[originals[at]] for at in indices_where(originals != members)
+        }
+        listed = tuple(photos[at] for at in members.tolist())
+        return Group(listed, copies, kinds=self.roll.other_kinds(members))
+
+    def _picks(
+        self, photos: Ints, k: int, method: str, kept: Mask, barred: Mask, sample: int
+    ) -> Ints:
+        """Photos are in the order of their digests, so the first are as good as a random sample."""
+        question = k, method, kept, barred, bool(sample)
+        picks = choose(self._candidates, photos[: sample or None], *question)
+        is_short = len(picks) < k and 0 < sample < len(photos)
+        return choose(self._candidates, photos, *question) if is_short else picks
+
+    def _subgroup_records(self, photos: Ints, verdicts: Verdicts) -> Any:
+        unasked = self._nothing, self._nothing
+        picks = self._picks(photos, _SUBGROUPS, "fsap", *unasked, _SUBGROUP_SAMPLE)
+        picks, _ = apply_decisions(self._candidates, verdicts, photos, picks, _SUBGROUPS, *unasked)
+        return member_records(self._candidates, photos, picks)
+
+    def _is_large(self, group: Members) -> bool:
+        """With the caller's vectors, a report has too few thumbnails for a second level."""
+        originals = self.roll.original_of[group.photos]
+        is_varied = (originals != originals[0]).any()
+        return bool(len(originals) > MOST_UNSUMMARISED and is_varied and self._candidates.judge)
+
+    def _clutter_but(self, kept: Mask) -> Mask:
+        original_of = self.roll.original_of
+        return self.roll.is_clutter & ~np.isin(original_of, original_of[kept])
+
+    def _verdicts(self, log: DecisionLog) -> Verdicts:
+        return Verdicts(self.roll.collection, self.roll.original_of, log)

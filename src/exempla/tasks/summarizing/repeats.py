@@ -1,0 +1,25 @@
+"""Find the picks that show the same scene as another pick."""
+
+import numpy as np
+
+from exempla._base.arrays import Ints
+from exempla.features.time_and_place import TimeAndPlace
+from exempla.matching.auto import Auto
+from exempla.matching.places import place_log_odds
+from exempla.matching.shortlist import cosines, shortlist
+from exempla.tasks.summarizing.candidates import Candidates
+
+_NEIGHBOURS = 3
+_LEAST_COSINE = 0.45
+# Log odds. Unlike in `scenes`, a mistake hides nothing, and only moves a pick to another photo.
+_LIKELY = -1.5
+
+
+def same_scene(candidates: Candidates, picks: Ints) -> Ints:
+    """(n_pairs, 2) positions in `picks`. The vectors must be DINOv2's."""
+    vectors = candidates.vectors[picks]
+    pairs = shortlist(vectors, _NEIGHBOURS)
+    pairs = pairs[cosines(vectors, pairs) > _LEAST_COSINE]
+    pictures = candidates.collection.features.subset(picks)
+    by_place = place_log_odds(pictures.table(TimeAndPlace()), pairs)
+    return np.asarray(pairs[Auto().log_odds(pictures, pairs) + by_place > _LIKELY])
