@@ -107,7 +107,7 @@ def rows():
     yield from set_rows(matchers)
     yield from stranger_rows(matchers["holidays"])
     for work, paths in {
-        "receipts (in the fit for pages)": sorted(data("clutter/receipts").iterdir()),
+        "receipts": sorted(data("clutter/receipts").iterdir()),
         "Corel's look-alikes (in the fit)": [path for subject in look_alikes() for path in subject],
     }.items():
         yield lost_row(f"Lost, {work}", lost_among(paths, Auto()), len(paths))

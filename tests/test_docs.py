@@ -25,9 +25,9 @@ def blocks(page, language):
 @pytest.fixture
 def home(trip, monkeypatch):
     """With `Pictures` in it. The model stays where it is."""
-    from exempla.features.dinov2.model import _model_folder
+    from exempla._base.folders import model_folder
 
-    monkeypatch.setenv("EXEMPLA_MODEL_DIR", str(_model_folder()))
+    monkeypatch.setenv("EXEMPLA_MODEL_DIR", str(model_folder()))
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(trip.parent))
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)

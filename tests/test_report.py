@@ -62,11 +62,12 @@ def test_a_card_opens_onto_its_group_and_a_tile_onto_its_photo(page, album, save
     assert all(url.startswith(("file:", "data:")) for url in requests)
 
 
-def test_a_large_group_loads_as_it_scrolls(page):
+def test_a_long_group_loads_as_it_scrolls(page):
     images = np.random.default_rng(0).integers(0, 256, (600, 8, 8, 3), dtype=np.uint8)
+    summary = exempla.summarize(images, 1, embeddings=np.arange(600)[:, None])
     requests = []
     page.on("request", lambda request: requests.append(request.url))
-    page.goto(exempla.summarize(images, 1, features="color").save_report("out").as_uri())
+    page.goto(summary.save_report("out").as_uri())
     assert len(requests) <= 6
     page.click(".card")
     page.wait_for_selector("#tiles a")
@@ -74,6 +75,29 @@ def test_a_large_group_loads_as_it_scrolls(page):
     page.wait_for_function(
         "() => { scrollTo(0, 1e6); return document.querySelectorAll('#tiles a').length == 600 }"
     )
+
+
+@pytest.mark.parametrize("save", ["save_report", "save_single_file"])
+def test_a_large_group_opens_onto_its_own_exemplars(page, save):
+    images = np.random.default_rng(0).integers(0, 256, (250, 8, 8, 3), dtype=np.uint8)
+    summary = exempla.summarize(images, 1, features="color")
+    parts = summary.groups[0].subgroups
+    assert sorted(photo.index for part in parts for photo in part.members) == list(range(250))
+    page.goto(getattr(summary, save)("out.html").as_uri())
+    page.click(".card")
+    page.wait_for_selector("#parts .card")
+    assert page.locator("#parts .caption .quiet").all_inner_texts() == [
+        part.exemplar.name for part in parts
+    ]
+    page.locator("#parts .card").nth(1).click()
+    page.wait_for_selector("#tiles a")
+    assert loaded(page, "#tiles img") == len(parts[1])
+    page.locator("#tiles a").first.click()
+    page.get_by_text(f"1 of {len(parts[1])}").wait_for()
+    page.keyboard.press("Escape")
+    page.wait_for_selector("#viewer", state="hidden")
+    page.click("#back")
+    page.wait_for_selector("#parts .card")
 
 
 @pytest.mark.parametrize("k", [3, 150])

@@ -75,7 +75,7 @@ def test_lookalikes_are_not_copies():
     noise = list(rng.integers(0, 256, (3, 600, 800, 3), dtype=np.uint8))
     flat = [Image.new("L", (50, 50), level) for level in (100, 101, 102)]
     pan = [picture(0, size=(900, 300)).crop((left, 0, left + 400, 300)) for left in (0, 8, 16)]
-    assert len(summarize([*pages, *noise, *flat, *pan], 20).groups) == 12
+    assert not exempla.duplicates([*pages, *noise, *flat, *pan]).copies
 
 
 def test_images_and_arrays_give_the_groups_of_their_files(album, cache):

@@ -16,7 +16,7 @@ _PAUSE = np.timedelta64(90, "m")  # Over an hour, by which two cameras' clocks o
 _DAYS_BETWEEN_PERIODS = 3
 _KILOMETRES = 2
 _MOST_IN_A_SECOND = 30  # More come from a clock that is stuck.
-_STEPS = 4 ** np.arange(6)
+_STEPS = (1, 2, 3, 4, 5, 7, 11, 23, 47, 97, 199, 401)
 
 
 def has_sound_date(taken: Any) -> Mask:
@@ -56,7 +56,7 @@ def _stops(sessions: Ints, seconds: Ints, places: Floats) -> Ints:
     placed, unplaced = (indices_where(np.isnan(places[:, 0]) == each) for each in (False, True))
     links = []
     # Not only to the next photo, which may be another camera's, from an hour before or after.
-    for step in _STEPS.tolist():
+    for step in _STEPS:
         pairs = np.stack([placed[:-step], placed[step:]], axis=1)
         links.append(pairs[kilometres_between(*places[pairs.T]) < _KILOMETRES])
     if len(placed):

@@ -50,13 +50,13 @@ def apply_decisions(
 def _unkept_picks(
     candidates: Candidates, verdicts: Verdicts, photos: Ints, picks: Ints, kept: Mask, barred: Mask
 ) -> Ints:
-    """For each group with no kept photo: its cover, or its pick, or a stand-in for that."""
+    """Each group's cover, or its pick or a stand-in, unless a photo of its event is kept in it."""
     chosen, contests, events = [], [], candidates.roll.timeline["event"]
     # A picture that was set aside, and is here for being kept, takes no group's place.
     grouped = np.union1d(photos[~candidates.roll.is_clutter[photos]], picks)
     for members, _, _ in groups_in(member_records(candidates, grouped, picks)):
         allowed, pick = members[~barred[members]], members[0]
-        if not len(allowed) or kept[allowed].any():
+        if not len(allowed) or (kept[allowed] & (events[allowed] == events[pick])).any():
             continue
         if verdicts.cover_turn[allowed].any():
             chosen.append(allowed[verdicts.cover_turn[allowed].argmax()])

@@ -6,20 +6,24 @@ from exempla._base.arrays import Ints
 from exempla.features.time_and_place import TimeAndPlace
 from exempla.matching.auto import Auto
 from exempla.matching.places import place_log_odds
+from exempla.matching.rotation import rotation_chances
 from exempla.matching.shortlist import cosines, shortlist
 from exempla.tasks.summarizing.candidates import Candidates
 
 _NEIGHBOURS = 3
-_LEAST_COSINE = 0.45
+_LEAST_COSINE, _LEAST_IF_SIDEWAYS = 0.45, 0.2  # Turning a picture changes its vector.
 # Log odds. Unlike in `scenes`, a mistake hides nothing, and only moves a pick to another photo.
-_LIKELY = -1.5
+_LIKELY = -2.5
 
 
 def same_scene(candidates: Candidates, picks: Ints) -> Ints:
     """(n_pairs, 2) positions in `picks`. The vectors must be DINOv2's."""
     vectors = candidates.vectors[picks]
     pairs = shortlist(vectors, _NEIGHBOURS)
-    pairs = pairs[cosines(vectors, pairs) > _LEAST_COSINE]
     pictures = candidates.collection.features.subset(picks)
+    is_sideways = (rotation_chances(pictures)[pairs, 0] < 0.5).any(axis=1)
+    pairs = pairs[
+        cosines(vectors, pairs) > np.where(is_sideways, _LEAST_IF_SIDEWAYS, _LEAST_COSINE)
+    ]
     by_place = place_log_odds(pictures.table(TimeAndPlace()), pairs)
     return np.asarray(pairs[Auto().log_odds(pictures, pairs) + by_place > _LIKELY])
