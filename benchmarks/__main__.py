@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 SUITES = (
-    *("summarize", "summary_quality", "warm", "index"),
+    *("summarize", "summary_quality", "heic", "warm", "index"),
     *("scenes_quality", "best_shot", "scenes", "duplicates"),
     *("interfaces", "untuned", "http", "workers"),
     *("exact_ap", "intrinsics", "fsap", "fsap_paper", "transport", "scene_paper"),

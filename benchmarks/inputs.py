@@ -16,7 +16,7 @@ from benchmarks.harness import data
 from exempla import Index, Library
 from exempla._base.progress import unwatched
 from exempla.collection.indexing import index_files
-from exempla.collection.intake import usual_extractors
+from exempla.collection.usual import usual_extractors
 from exempla.features import index_key, unit_vector
 from exempla.features.dinov2 import Dinov2, probes
 from exempla.features.dinov2.patches import Patches, patches_of
@@ -107,7 +107,7 @@ def made_up_library(count):
         return records.tobytes()
 
     with Index().opened() as store, store.saving() as save:
-        for path, stamp, _ in files:
+        for path, stamp, *_ in files:
             digest = hashlib.sha256(path.encode()).digest()
             vector = centres[rng.integers(1000)] + rng.standard_normal(384, "f")
             own = {

@@ -4,7 +4,7 @@ from PIL import Image
 from skimage.data import coffee
 
 from exempla.collection import extraction
-from exempla.collection.intake import usual_extractors
+from exempla.collection.usual import usual_extractors
 from exempla.features.dinov2 import Dinov2
 from exempla.photos.picture import picture_of
 

@@ -167,7 +167,7 @@ def test_an_unreadable_file_gives_its_cause(content, cause):
 
 
 def test_jpeg_xl_names_its_extra(monkeypatch):
-    monkeypatch.setattr("exempla.photos.decoding.find_spec", lambda name: None)
+    monkeypatch.setattr("exempla.photos.jpeg_xl.find_spec", lambda name: None)
     with pytest.raises(UnreadableError, match=r"\[jxl\]"):
         read(b"\xff\x0a" + bytes(50))
 

@@ -17,7 +17,7 @@ from processes import served
 import exempla
 from exempla import Index, Library
 from exempla.collection import extraction, full_comparison
-from exempla.collection.intake import usual_extractors
+from exempla.collection.usual import usual_extractors
 from exempla.collection.workers import ExecutorWorkers
 from exempla.features import Extractor, index_key
 from exempla.features.colour_moments import ColourMoments
@@ -118,7 +118,7 @@ def test_a_failure_that_may_pass_is_not_remembered(album, monkeypatch):
 
     time.sleep(0.05)
     with monkeypatch.context() as patch:
-        patch.setattr("exempla.photos.decoding.picture_of", out_of_memory)
+        patch.setattr("exempla.photos.readers.picture_of", out_of_memory)
         with pytest.raises(exempla.ExemplaError, match="MemoryError"):
             Library(album, features="color")
     assert len(Library(album, features="color")) == 18

@@ -102,7 +102,7 @@ def test_passing_errors_are_retried(run, album, bucket, monkeypatch):
     async def failing_once(system, method, *arguments, **options):
         if method == "get_object" and options["Key"] not in failed:
             failed.add(options["Key"])
-            raise RuntimeError("a fault that the client does not retry itself")
+            raise OSError("a fault that the client does not retry itself")
         return await request(system, method, *arguments, **options)
 
     monkeypatch.setattr(s3fs.S3FileSystem, "_call_s3", failing_once)

@@ -5,13 +5,11 @@ from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
 from pathlib import Path
-from typing import Any, ParamSpec, TypeAlias, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar, Unpack
 
 from exempla._base.progress import Progress, unwatched
 from exempla.collection.given_vectors import Embeddings
 from exempla.collection.inputs import Source, Sources
-from exempla.export.files import Exported, export_files
-from exempla.export.tables import write_csv, write_parquet
 from exempla.matching import Matcher, matcher_named
 from exempla.report.documents import result_document
 from exempla.results.duplicates import Duplicates as PlainDuplicates
@@ -24,6 +22,9 @@ from exempla.tasks.choices import Choices
 from exempla.tasks.library import Features, Options
 from exempla.tasks.library import Library as PlainLibrary
 from exempla.tasks.search import check_search
+
+if TYPE_CHECKING:
+    from exempla.export.files import Exported
 
 _Path: TypeAlias = str | os.PathLike[str]
 _Arguments = ParamSpec("_Arguments")
@@ -56,6 +57,8 @@ class _Reported(Grouping):
 class _Tabled(_Reported):
     def save_csv(self, path: _Path) -> Path:
         """Write a row for each photo of each group into a new file."""
+        from exempla.export.tables import write_csv
+
         return write_csv(self, Path(path))
 
 
@@ -75,12 +78,14 @@ class _Exportable(_Tabled):
         xmp: bool = False,
         dry_run: bool = False,
         progress: Progress = unwatched,
-    ) -> list[Exported]:
+    ) -> "list[Exported]":
         """Put the picks in a folder, or with `groups` every photo, in a folder for each group.
 
         `kind` is "copy", "link" (symbolic) or "print" (JPEGs). `xmp` adds sidecars with a rating
         and a keyword. Nothing is overwritten. Returns each file's source, target and status.
         """
+        from exempla.export.files import export_files
+
         return export_files(
             self, Path(folder), kind, groups=groups, xmp=xmp, dry_run=dry_run, progress=progress
         )
@@ -102,6 +107,8 @@ class Summary(PlainSummary, _Exportable):
 
     def save_parquet(self, path: _Path) -> Path:
         """Write the rows of `save_csv` with each photo's vector, into a new file."""
+        from exempla.export.tables import write_parquet
+
         return write_parquet(self, Path(path))
 
 

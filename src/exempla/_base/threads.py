@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+from exempla._base.errors import UsageError
+
 _WORKER_NAME = "exempla-worker"
 _callers = threading.local()
 
@@ -22,7 +24,7 @@ def thread_count() -> int:
     """`EXEMPLA_THREADS`, or else the cores that this process may use."""
     if chosen := os.environ.get("EXEMPLA_THREADS"):
         if not chosen.isdecimal() or int(chosen) < 1:
-            raise ValueError(f"EXEMPLA_THREADS must be a whole number from 1, not {chosen!r}.")
+            raise UsageError(f"EXEMPLA_THREADS must be a whole number from 1, not {chosen!r}.")
         return int(chosen)
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))

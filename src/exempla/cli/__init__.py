@@ -11,8 +11,10 @@ import typer
 
 from exempla import __version__
 from exempla.cli import duplicates, evaluate, index, scenes, search, serve, summarize
+from exempla.cli.program import Program
 
 app = typer.Typer(
+    cls=Program,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

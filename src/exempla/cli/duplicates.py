@@ -9,6 +9,7 @@ from exempla._base.text import in_bytes, printable
 from exempla.cli import options
 from exempla.cli.option_groups import with_option_groups
 from exempla.cli.outputs import Outputs
+from exempla.cli.path_lists import paths_of
 from exempla.cli.printing import nearby, print_first_rows, print_json, print_paths, print_warnings
 from exempla.cli.running import working
 
@@ -43,7 +44,7 @@ def duplicates(
         from exempla import api
 
         outputs.check(default_out=options.DEFAULT_OUT / "duplicates")
-        paths = options.paths_of(sources)
+        paths = paths_of(sources)
         result = api.duplicates(paths, edits=edits, progress=progress, **source_options.arguments())
         # Read line by line, such a path would name other files, which might then be deleted.
         for copy in result.copies if as_list and not null else ():

@@ -9,7 +9,8 @@ from exempla._base.meter import meter
 from exempla._base.text import counted, printable
 from exempla.cli import options
 from exempla.cli.option_groups import with_option_groups
-from exempla.cli.printing import errors_as_exits, print_json, print_table, print_warnings
+from exempla.cli.path_lists import paths_of
+from exempla.cli.printing import print_json, print_table, print_warnings
 
 app = typer.Typer(
     no_args_is_help=True, help="Measure the methods on your photos, as the papers do."
@@ -30,12 +31,12 @@ def exemplars(
 ) -> None:
     """Compare FSAP, exact AP and k-centers by time, sum of distances and diversity."""
     plot = None
-    with errors_as_exits(), meter() as progress:
+    with meter() as progress:
         from exempla.api import Library
         from exempla.evaluation.exemplars import evaluate_exemplars
         from exempla.report.documents import document
 
-        paths, others = options.paths_of(sources), source_options.arguments()
+        paths, others = paths_of(sources), source_options.arguments()
         with Library(
             paths, features=features, embeddings=embeddings, progress=progress, **others
         ) as library:
@@ -89,7 +90,7 @@ def scenes(
 ) -> None:
     """Score matchers by lost scenes, extra picks, ANAR, mAP, B-cubed F1, precision and recall."""
     plot, names = None, list(dict.fromkeys(matcher or [options.MatcherName.AUTO]))
-    with errors_as_exits(), meter() as progress:
+    with meter() as progress:
         from exempla.evaluation.scenes import evaluate_scenes
         from exempla.report.documents import document
 

@@ -9,7 +9,8 @@ from exempla._base.meter import meter
 from exempla._base.text import counted, printable
 from exempla.cli import options
 from exempla.cli.option_groups import with_option_groups
-from exempla.cli.printing import errors_as_exits, print_json, print_table, print_warnings
+from exempla.cli.path_lists import paths_of
+from exempla.cli.printing import print_json, print_table, print_warnings
 
 cache = typer.Typer(no_args_is_help=True, help="Look at, prune or clear the index.")
 
@@ -30,12 +31,12 @@ def index(
     as_json: options.Json = False,
 ) -> None:
     """Read photos into the index ahead of time, so that other commands are quick."""
-    with errors_as_exits(), meter() as progress:
+    with meter() as progress:
         from exempla.index import Index
         from exempla.report.documents import document
         from exempla.tasks.indexing import index_photos
 
-        paths, others = options.paths_of(sources), source_options.arguments()
+        paths, others = paths_of(sources), source_options.arguments()
         result = index_photos(Index(), paths, features, matcher, progress, **others)
     if as_json:
         print_json(document(result.skipped, result.stats))
@@ -50,10 +51,9 @@ def index(
 @cache.command()
 def info(as_json: options.Json = False) -> None:
     """Show where the index is, and what it holds."""
-    with errors_as_exits():
-        from exempla.index import Index, upkeep
+    from exempla.index import Index, upkeep
 
-        found = upkeep.describe(Index())
+    found = upkeep.describe(Index())
     if as_json:
         print_json(asdict(found))
         return
@@ -70,18 +70,16 @@ def info(as_json: options.Json = False) -> None:
 @cache.command()
 def prune() -> None:
     """Forget deleted photos and outdated features. Photos on an unplugged drive stay."""
-    with errors_as_exits():
-        from exempla.index import Index
-        from exempla.tasks.pruning import prune_index
+    from exempla.index import Index
+    from exempla.tasks.pruning import prune_index
 
-        typer.echo(f"Forgot {counted(prune_index(Index()), 'deleted file')}.")
+    typer.echo(f"Forgot {counted(prune_index(Index()), 'deleted file')}.")
 
 
 @cache.command()
 def clear() -> None:
     """Delete the index. Photos and models stay."""
-    with errors_as_exits():
-        from exempla.index import Index, upkeep
+    from exempla.index import Index, upkeep
 
-        upkeep.clear(Index())
+    upkeep.clear(Index())
     typer.echo("The index is empty.")

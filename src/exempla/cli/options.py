@@ -1,7 +1,5 @@
 """The arguments that several commands share."""
 
-import os
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
@@ -18,8 +16,8 @@ Sources = Annotated[
     list[str],
     typer.Argument(
         metavar="SOURCE...",
-        help="Folders, files, zip archives, URLs such as s3://bucket/photos, or - for one "
-        "path a line on standard input.",
+        help="Folders, files, archives, URLs such as s3://bucket/photos, or - for a "
+        "list of paths on standard input.",
         show_default=False,
     ),
 ]
@@ -136,13 +134,21 @@ class SourceOptions:
             help="Only pictures of this kind, of which none is then set aside. Repeatable.",
         ),
     ] = None
+    download: Annotated[
+        bool, typer.Option("--download", help="Also read files that are online only.")
+    ] = False
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Read photos on this Dask cluster.")
     ] = None
 
     def arguments(self) -> dict[str, Any]:
         scope = {"since": self.since, "until": self.until, "kind": self.kind}
-        return {"exclude": self.exclude, "executor": self.scheduler, **scope}
+        return {
+            "exclude": self.exclude,
+            "download": self.download,
+            "executor": self.scheduler,
+            **scope,
+        }
 
 
 @dataclass
@@ -183,16 +189,3 @@ class MatcherSettings:
             )
             for name in names
         ]
-
-
-def paths_of(sources: list[str]) -> list[str]:
-    paths = []
-    for source in sources:
-        if source == "-":
-            lines = sys.stdin.buffer.read().removeprefix(b"\xef\xbb\xbf").splitlines()
-            names = [os.fsdecode(line) for line in lines if line.strip()]
-            # Spaces at the ends count only if a file has them.
-            paths += [name if os.path.lexists(name) else name.strip() for name in names]
-        else:
-            paths.append(source)
-    return paths

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from exempla._base.errors import UsageError
+from exempla._base.errors import ExemplaError, UsageError
 from exempla._base.progress import Progress
 from exempla._base.text import counted, printable
 from exempla.cli import options
@@ -98,7 +98,9 @@ class Outputs:
             self._print_exported()
             self.print_written()
         failures = [(file.source, file.reason) for file in self.exported if file.reason]
-        print_warnings([*result.skipped, *failures], result.notes)
+        print_warnings([*failures, *result.skipped], result.notes)
+        if failures:
+            raise ExemplaError(f"{counted(len(failures), 'file')} could not be exported.")
 
     def _print_set_aside(self, result: "Summary | Scenes") -> None:
         if kinds := Counter(aside.kind for aside in result.set_aside):

@@ -4,25 +4,14 @@ import json
 import os
 import sys
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Container, Iterable, Sequence
 from typing import Any
 
 import typer
 
-from exempla._base.errors import ExemplaError, UsageError
-from exempla._base.text import counted, printable, printable_lines
+from exempla._base.text import counted, printable
 
 _MOST_LISTED, _MOST_ROWS = 20, 50
-
-
-@contextmanager
-def errors_as_exits() -> Iterator[None]:
-    try:
-        yield
-    except ExemplaError as error:
-        typer.secho(printable_lines(f"Error: {error}"), err=True, fg="red")
-        raise typer.Exit(2 if isinstance(error, UsageError) else 1) from error
 
 
 def nearby(path: object) -> str:

@@ -7,13 +7,12 @@ from contextlib import ExitStack, contextmanager
 
 from exempla._base.meter import meter
 from exempla._base.progress import Notice, Progress
-from exempla.cli.printing import errors_as_exits
 
 
 @contextmanager
 def working() -> Iterator[Progress]:
-    """Errors end the command plainly, progress shows, and a first run compiles ahead."""
-    with errors_as_exits(), meter() as show, ExitStack() as stack:
+    """Progress shows, and a first run compiles ahead."""
+    with meter() as show, ExitStack() as stack:
         has_looked = False
 
         def progress(activity: str, done: int = 0, total: int | None = None) -> None:

@@ -8,6 +8,7 @@ import typer
 from exempla.cli import options
 from exempla.cli.option_groups import with_option_groups
 from exempla.cli.outputs import Outputs
+from exempla.cli.path_lists import paths_of
 from exempla.cli.printing import nearby, print_first_rows, tallied
 from exempla.cli.running import working
 
@@ -32,7 +33,7 @@ def scenes(
 
         outputs.check()
         result = api.group_scenes(
-            options.paths_of(sources),
+            paths_of(sources),
             matcher=settings.matchers([matcher])[0],
             strictness=strictness,
             order=order,

@@ -7,6 +7,7 @@ import typer
 from exempla._base.text import printable
 from exempla.cli import options
 from exempla.cli.option_groups import with_option_groups
+from exempla.cli.path_lists import paths_of
 from exempla.cli.printing import nearby, print_json, print_table, print_warnings
 from exempla.cli.running import working
 
@@ -34,7 +35,7 @@ def search(
             check_folder(out)
         result = api.search(
             query,
-            options.paths_of(sources),
+            paths_of(sources),
             top,
             matcher=settings.matchers([matcher])[0],
             progress=progress,

@@ -9,7 +9,7 @@ import typer
 
 from exempla.cli import options
 from exempla.cli.option_groups import with_option_groups
-from exempla.cli.printing import errors_as_exits
+from exempla.cli.path_lists import paths_of
 from exempla.cli.running import compiling_ahead
 
 
@@ -55,9 +55,9 @@ def serve(
             threading.Thread(target=webbrowser.open, args=[opened], daemon=True).start()
 
     gc.set_threshold(20_000)  # Requests make cycles, which would otherwise pile up.
-    with errors_as_exits(), compiling_ahead() if sources else nullcontext():
+    with compiling_ahead() if sources else nullcontext():
         from exempla.web import server
         from exempla.web.service import Service
 
-        service = Service(options.paths_of(sources or []), features, **source_options.arguments())
+        service = Service(paths_of(sources or []), features, **source_options.arguments())
         server.serve(service, host, port, token, announce)

@@ -9,7 +9,8 @@ import typer
 from exempla.cli import options
 from exempla.cli.option_groups import with_option_groups
 from exempla.cli.outputs import Outputs
-from exempla.cli.printing import errors_as_exits, nearby, print_table
+from exempla.cli.path_lists import paths_of
+from exempla.cli.printing import nearby, print_table
 from exempla.cli.running import working
 
 if TYPE_CHECKING:
@@ -62,13 +63,13 @@ def summarize(
         if parquet:
             check_parquet(parquet)
         summary = api.summarize(
-            options.paths_of(sources),
+            paths_of(sources),
             k,
             method=method,
             features=features,
             embeddings=embeddings,
-            keep=options.paths_of(keep or []),
-            never=options.paths_of(never or []),
+            keep=paths_of(keep or []),
+            never=paths_of(never or []),
             order=order,
             progress=progress,
             **source_options.arguments(),
@@ -86,12 +87,11 @@ def _print_groups(summary: "Summary") -> None:
 
 def demo(features: options.Features = None, out: options.Out = None) -> None:
     """Summarise sample photos, cut from openly licensed pictures."""
-    with errors_as_exits():
-        from exempla.index import Index
-        from exempla.photos.samples import SAMPLES, write_samples
-        from exempla.report.output import writing
+    from exempla.index import Index
+    from exempla.photos.samples import SAMPLES, write_samples
+    from exempla.report.output import writing
 
-        folder = Index().path.with_name("samples")
-        with writing(folder):
-            write_samples(folder)
+    folder = Index().path.with_name("samples")
+    with writing(folder):
+        write_samples(folder)
     summarize(sources=[str(folder)], k=len(SAMPLES), features=features, out=out)

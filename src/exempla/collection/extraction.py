@@ -60,16 +60,16 @@ def extract_from_jpeg(
 
 
 def extracted(
-    extractors: Sequence[Extractor], picture_at: Callable[[int], Picture]
+    extractors: Sequence[Extractor], picture_at: Callable[[int, bool], Picture]
 ) -> dict[str, bytes]:
-    """Features by key. `picture_at` decodes so many pixels, and is asked once for each size."""
+    """Features by key. `picture_at` takes what an extractor asks of `decode`, once for each size."""
     picture_at, features = cache(picture_at), {}
     for extractor in extractors:
-        picture = picture_at(extractor.pixels)
+        picture = picture_at(extractor.pixels, extractor.takes_preview)
         extractor.prepare(unwatched)  # Another machine may have no model yet.
         features[index_key(extractor)] = extractor.extract(picture)
     return features
 
 
-def picture_in(jpeg: bytes, pixels: int) -> Picture:
+def picture_in(jpeg: bytes, pixels: int, _takes_preview: bool) -> Picture:
     return picture_of(Image.open(io.BytesIO(jpeg)), pixels)

@@ -11,7 +11,7 @@ from exempla.photos.picture import DECODER
 
 def known_failures(store: Store, files: Sequence[PhotoFile]) -> dict[str, str]:
     """By path, the reason for each file that failed when it was as it is now."""
-    path_of = {stamp_digest(path, stamp): path for path, stamp, _ in files}
+    path_of = {stamp_digest(file.path, file.stamp): file.path for file in files}
     found = store.values(_key(), sorted(path_of)) if files else {}
     return {path_of[name]: reason.decode(errors="replace") for name, reason in found.items()}
 

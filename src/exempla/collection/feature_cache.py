@@ -1,7 +1,7 @@
 """Photos' features from the index, computed and stored first if it lacks them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeAlias
 
@@ -101,11 +101,12 @@ class FeatureCache:
         with self.index.opened() as store, store.saving() as save:
             lacking = store.lacking(list(map(index_key, extractors)), files.keys())
             digests = sorted(lacking)
+            quiet = replace(self, progress=unwatched)  # The source is a step of this work.
 
             def jobs() -> Iterator[tuple[bytes, bytes, list[str]]]:
                 for start in range(0, len(digests), _AT_ONCE):
                     batch = {digest: files[digest] for digest in digests[start : start + _AT_ONCE]}
-                    for digest, jpeg in self.available(source, batch).items():
+                    for digest, jpeg in quiet.available(source, batch).items():
                         yield digest, jpeg, lacking[digest]
 
             for extractor in extractors if lacking and self.workers is THREADS else ():
@@ -114,4 +115,4 @@ class FeatureCache:
                 # The JPEG is our own, so a crash was the workers' fault, and it is safe here.
                 features = features or work(job)
                 save([], [(key, job[0], value) for key, value in features.items()])
-                self.progress("Looking closer", done, len(digests))
+                self.progress(extractors[0].activity, done, len(digests))

@@ -19,10 +19,11 @@ from exempla.copies.changes import change_between
 from exempla.copies.confirmation import originals_among
 from exempla.features.fingerprint import Fingerprint, pixels_of
 from exempla.features.thumbnail import Thumbnail
-from exempla.photos.decoding import decode, lock_if_huge
+from exempla.photos.decoding import decode
 from exempla.photos.files import UnreadableError
 from exempla.photos.opening import opened
 from exempla.photos.picture import Picture
+from exempla.photos.readers import lock_if_huge
 
 # Between thumbnails, which are compressed once more. Those of true copies differ by about 0.5.
 _PLAINLY_CHANGED, _PLAINLY_CHANGED_IF_RESIZED = 1.5, 4

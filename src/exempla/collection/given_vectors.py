@@ -12,8 +12,8 @@ from exempla._base.errors import UsageError
 from exempla.collection import Collection
 from exempla.collection.feature_cache import FeatureCache
 from exempla.collection.inputs import Listed
-from exempla.collection.intake import read_selection
 from exempla.collection.photo_features import PhotoFeatures
+from exempla.collection.reading import read_selection
 from exempla.collection.scope import Scope
 from exempla.collection.selection import no_photos, select
 from exempla.photos.files import reason_for

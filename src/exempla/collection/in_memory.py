@@ -1,7 +1,7 @@
 """Photos that are given as images and not as files. They leave no trace on disk."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeAlias
@@ -30,7 +30,7 @@ class MemoryPhoto:
         """Those features that it lacks. The extractors all have the same source."""
         if not (lacking := [each for each in extractors if index_key(each) not in self.features]):
             return
-        picture_at = partial(picture_from_memory, self.image)
+        picture_at: Callable[[int, bool], Picture] = partial(picture_from_memory, self.image)
         if source := lacking[0].source:
             self.compute([source])
             picture_at = partial(picture_in, self.features[index_key(source)])
@@ -40,9 +40,9 @@ class MemoryPhoto:
         return self.image.getvalue() if isinstance(self.image, io.BytesIO) else self.image.tobytes()
 
 
-def picture_from_memory(image: GivenImage, pixels: int) -> Picture:
+def picture_from_memory(image: GivenImage, pixels: int, takes_preview: bool = False) -> Picture:
     if isinstance(image, io.BytesIO):  # A file's content.
-        return decode(io.BytesIO(image.getvalue()), "", pixels)
+        return decode(io.BytesIO(image.getvalue()), "", pixels, takes_preview)
     try:
         return picture_of(image if isinstance(image, Image.Image) else image_of(image), pixels)
     except (OSError, ValueError, ZeroDivisionError) as error:  # Pillow loads a file only now.

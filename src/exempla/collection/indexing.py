@@ -56,7 +56,9 @@ def index_each_file(
     """Afterwards each file has all these features in the index, or is among the skipped."""
     seen, indexed = store.last_seen([file.path for file in files]), Indexed()
     unchanged = {
-        path: last[1] for path, stamp, _ in files if (last := seen.get(path)) and last[0] == stamp
+        path: last[1]
+        for path, stamp, _, _ in files
+        if (last := seen.get(path)) and last[0] == stamp
     }
     lacking = store.lacking(list(map(index_key, extractors)), set(unchanged.values()))
     indexed.digests = {path: digest for path, digest in unchanged.items() if digest not in lacking}

@@ -12,6 +12,7 @@ from PIL import Image
 from exempla._base.errors import UsageError
 from exempla._base.progress import Progress
 from exempla.collection.in_memory import GivenImage, MemoryPhoto
+from exempla.collection.scope import Scope
 from exempla.photos.files import PhotoFile, Skipped
 from exempla.photos.finding import find_photos, listed_photos
 
@@ -54,17 +55,19 @@ def listed(sources: Sources) -> list[Listed]:
 
 
 def find_inputs(
-    sources: Sequence[Listed], exclude: Sequence[str], progress: Progress, *, as_listed: bool
+    sources: Sequence[Listed], scope: Scope, progress: Progress, *, as_listed: bool
 ) -> list[Input]:
     """Each photo once, files by path. Or, `as_listed`, an entry for everything named, in order."""
     if not as_listed and all(isinstance(item, str) for item in sources):
-        files, skipped = find_photos(map(str, sources), exclude, progress)
+        files, skipped = find_photos(
+            map(str, sources), scope.exclude, progress, download=scope.download
+        )
         return [*files, *skipped]
     inputs: list[Input] = []
     for are_paths, run in groupby(sources, key=lambda item: isinstance(item, str)):
         items = list(run)
         inputs += (
-            listed_photos(map(str, items), exclude)
+            listed_photos(map(str, items), scope.exclude, download=scope.download)
             if are_paths
             else [item for item in items if not isinstance(item, str)]
         )

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -71,8 +71,16 @@ class PhotoFeatures:
     def compute(self, extractors: Sequence[Extractor], pictures: Ints | None = None) -> None:
         """Several features at once, which share a decode and a run of their model."""
         pictures = all_indices(len(self)) if pictures is None else pictures
-        for degrees, photos in self._by_rotation(pictures):
-            self.cache.compute([rotated(each, degrees) for each in extractors], photos)
+        parts, before = list(self._by_rotation(pictures)), 0
+
+        def progress(activity: str, done: int = 0, total: int | None = None) -> None:
+            """One count for all rotations."""
+            self.cache.progress(activity, before + done, len(pictures))
+
+        cache = replace(self.cache, progress=progress) if len(parts) > 1 else self.cache
+        for degrees, photos in parts:
+            cache.compute([rotated(each, degrees) for each in extractors], photos)
+            before += len(photos)
 
     def values(self, extractor: Extractor, pictures: Ints) -> list[bytes]:
         """One feature of these pictures, as it is stored."""
@@ -83,12 +91,23 @@ class PhotoFeatures:
         wanted = zip(self.degrees[pictures].tolist(), pictures.tolist(), strict=True)
         return [found[degrees][self.digests[at]] for degrees, at in wanted]
 
+    def available(self, extractor: Extractor, pictures: Ints) -> dict[int, bytes]:
+        """Like `values` of unrotated pictures, by position, without those that cannot give it."""
+        found = self.cache.available(extractor, dict(zip(*self._photos(pictures), strict=True)))
+        return {
+            at: found[self.digests[at]] for at in pictures.tolist() if self.digests[at] in found
+        }
+
     def table(self, extractor: Extractor) -> Any:
         """One feature of all pictures: (n,) records of its `dtype`, or (n, n_features) float32."""
         if (key := index_key(extractor)) not in self._tables:
             table = self._inherit(extractor)
             self._tables[key] = self._load_table(extractor) if table is None else table
         return self._tables[key]
+
+    def replace_table(self, extractor: Extractor, table: Any) -> None:
+        """For a feature that more than a file's content has a say in. Subsets inherit it."""
+        self._tables[index_key(extractor)] = table
 
     def measure_pairs(self, measure: PairMeasure, pairs: Ints) -> Floats:
         """(n_pairs, measure.width), from the index or else from the pictures' features."""

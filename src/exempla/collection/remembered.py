@@ -11,6 +11,7 @@ import numpy as np
 from exempla import __version__
 from exempla.collection.in_memory import MemoryPhoto
 from exempla.collection.photo_features import PhotoFeatures
+from exempla.features.time_and_place import TimeAndPlace
 from exempla.photos.picture import DECODER
 
 # Raise it when any value that is kept here would come out otherwise. A release renews it anyway.
@@ -19,7 +20,7 @@ _MOST = 32  # Values of one name. The oldest goes first.
 
 
 class Remembered:
-    """Values go by the content of all photos, and by whatever else they depend on.
+    """Values go by the content and the dates of all photos, and by whatever else they depend on.
 
     Nothing is kept for images in memory, or for photos that were not read. Pruning drops all.
     """
@@ -51,4 +52,5 @@ class Remembered:
         features = self._features
         if not len(features) or any(isinstance(each, MemoryPhoto) for each in features.sources):
             return None
-        return hashlib.sha256(b"".join(features.digests)).digest()
+        captures = features.table(TimeAndPlace()).tobytes()
+        return hashlib.sha256(b"".join(features.digests) + captures).digest()

@@ -17,6 +17,7 @@ class Scope:
     since: datetime | None = None
     until: datetime | None = None  # The last second that counts.
     kinds: Sequence[str] = ()  # Empty for all.
+    download: bool = False  # Whether files that are online only count.
 
     @property
     def is_dated(self) -> bool:
@@ -32,6 +33,7 @@ def scope_of(
     since: When = None,
     until: When = None,
     kind: str | Sequence[str] | None = None,
+    download: bool = False,
 ) -> Scope:
     first, last = _span(since, "since")[0], _span(until, "until")[1]
     if first and last and first > last:
@@ -40,7 +42,7 @@ def scope_of(
     for name in kinds:
         if name not in KINDS:
             raise UsageError(f"A kind must be one of {', '.join(KINDS)}, not {name!r}.")
-    return Scope(globs, first, last, kinds)
+    return Scope(globs, first, last, kinds, download)
 
 
 def _span(when: When, name: str) -> tuple[datetime | None, datetime | None]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 from exempla._base.errors import ExemplaError
 from exempla.collection.dates import read_dates
@@ -9,6 +10,7 @@ from exempla.collection.feature_cache import FeatureCache
 from exempla.collection.in_memory import MemoryPhoto
 from exempla.collection.inputs import Input, Listed, find_inputs
 from exempla.collection.scope import Scope
+from exempla.collection.twins import Twin, namesakes, share_a_time
 from exempla.photos.files import PhotoFile, Skipped
 from exempla.photos.photo import Photo
 
@@ -24,6 +26,9 @@ class Selection:
     images: dict[int, MemoryPhoto] = field(default_factory=dict)
     skipped: list[Skipped] = field(default_factory=list)
     undated: int = 0
+    twins: list[Twin] = field(default_factory=list)  # By their names.
+    # The RAW files among those that share their twin's time, and so are not in `files`.
+    unread_raws: dict[int, PhotoFile] = field(default_factory=dict)
 
     def name_order(self, index: int) -> tuple[int, str, int]:
         """A sort key that puts `a.jpg` before `a (1).jpg` and `Copy of a.jpg`."""
@@ -36,7 +41,7 @@ def select(
     sources: Sequence[Listed], scope: Scope, cache: FeatureCache, *, as_listed: bool = False
 ) -> Selection:
     """A path that is listed twice counts the first time. Only files are chosen by their dates."""
-    selection = Selection(find_inputs(sources, scope.exclude, cache.progress, as_listed=as_listed))
+    selection = Selection(find_inputs(sources, scope, cache.progress, as_listed=as_listed))
     first_with: dict[str, int] = {}
     for index, item in enumerate(selection.inputs):
         if isinstance(item, Skipped):
@@ -46,7 +51,7 @@ def select(
         elif first_with.setdefault(item.path, index) == index:
             selection.files[index] = item
     if scope.is_dated:
-        dates = read_dates(cache.index, list(selection.files.values()), cache.progress)
+        dates = read_dates(cache, list(selection.files.values()))
         selection.undated = sum(taken is None for taken in dates.values())
         # The unreadable go on, to be listed with their cause.
         selection.files = {
@@ -54,6 +59,12 @@ def select(
             for index, file in selection.files.items()
             if file.path not in dates or scope.includes(dates[file.path])
         }
+    if not as_listed:
+        selection.twins = namesakes(selection.files)
+        for raw, _ in compress(
+            selection.twins, share_a_time(cache, selection.files, selection.twins)
+        ):
+            selection.unread_raws[raw] = selection.files.pop(raw)
     return selection
 
 

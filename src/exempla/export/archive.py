@@ -4,9 +4,10 @@ import io
 import zipfile
 from collections.abc import Iterator
 
-from exempla.export.contents import content_of
 from exempla.export.families import families_of
+from exempla.export.numbering import Numbering
 from exempla.photos.files import UnreadableError, reason_for
+from exempla.photos.opening import content_of
 from exempla.results.grouping import Grouping
 
 
@@ -25,19 +26,23 @@ class _Outbox(io.RawIOBase):
 
 def zipped_picks(result: Grouping) -> Iterator[bytes]:
     """Files that cannot be read are listed in it, since it is too late for an error."""
-    outbox, taken, missing = _Outbox(), set[str](), []
+    outbox, numbering, missing = _Outbox(), Numbering(), []
     with zipfile.ZipFile(outbox, "w") as archive:
         for family in families_of(result, whole_groups=False):
-            stems = (stem.encode(errors="replace").decode() for stem in family.stems())
-            stem = next(stem for stem in stems if stem.casefold() not in taken)
-            taken.add(stem.casefold())
-            for ending, path in family.files.items():
-                entry = zipfile.ZipInfo(stem + ending.encode(errors="replace").decode())
+            relatives = [
+                each._replace(stem=each.stem.encode(errors="replace").decode())
+                for each in family.relatives
+            ]
+            number = next(
+                at for at in numbering.untried(relatives) if numbering.take(relatives, at)
+            )
+            for relative in relatives:
+                entry = zipfile.ZipInfo(relative.name(number).encode(errors="replace").decode())
                 if (when := family.photo.taken) and 1980 <= when.year <= 2107:
                     entry.date_time = when.timetuple()[:6]
                 try:
                     with (
-                        content_of(path) as file,
+                        content_of(relative.path) as file,
                         archive.open(entry, "w", force_zip64=True) as copy,
                     ):
                         while chunk := file.read(1 << 20):

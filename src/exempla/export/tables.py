@@ -35,6 +35,7 @@ _COLUMNS = {
     "place": "string",
     "latitude": "double",
     "longitude": "double",
+    "taken_from": "string",
 }
 _COPY_COLUMNS = ("path", "name", "group", "kind", "duplicate_of", "bytes")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
@@ -90,7 +91,7 @@ def _rows(result: Grouping) -> Iterator[tuple[int, tuple[Any, ...]]]:
 
     def row(photo: Photo, **cells: Any) -> tuple[int, tuple[Any, ...]]:
         cells |= {"path": _text(photo), "name": _text(photo.name), "taken": photo.taken}
-        cells["pick"] = photo in picks
+        cells |= {"pick": photo in picks, "taken_from": photo.taken_from}
         cells["latitude"], cells["longitude"] = photo.place or (None, None)
         if event := result.event_of.get(photo):
             cells |= {"event": event.number, "place": event.town or None}

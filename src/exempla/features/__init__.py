@@ -21,6 +21,10 @@ class Extractor(Protocol):
     dtype: Any = None
     # How many pixels the picture should have.
     pixels: int = 120_000
+    # Whether the thumbnail inside a HEIC will do, if it has about half of those pixels or more.
+    takes_preview: bool = True
+    # What progress calls the work of computing it from its `source`.
+    activity: str = "Describing photos"
     # The feature, a JPEG, that gives the picture. With None it comes from the photo's file.
     source: "Extractor | None" = None
 

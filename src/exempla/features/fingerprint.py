@@ -42,3 +42,10 @@ class Fingerprint(Extractor):
 def pixels_of(fingerprints: Any) -> Floats:
     """Each photo's width times its height."""
     return np.asarray(fingerprints["width"].astype(float) * fingerprints["height"])
+
+
+def miniature_vectors(fingerprints: Any) -> Floats:
+    """(n_pictures, n_cells), of unit length, so that a product is the miniatures' correlation."""
+    vectors = fingerprints["luma"].astype(np.float32)
+    vectors -= vectors.mean(axis=1, keepdims=True)
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1))

@@ -55,6 +55,7 @@ class Keypoints(Extractor):
     """A `RECORD` for each keypoint, the strongest first."""
 
     key, source = "keypoints-2", Thumbnail()
+    activity = "Finding keypoints"
 
     def extract(self, picture: Picture) -> bytes:
         import cv2

@@ -22,6 +22,7 @@ RECORD = np.dtype(
         ("black", "<f2"),  # The shares of pixels that are clipped.
         ("white", "<f2"),
         ("bits", "<f2"),  # Of the file, for each pixel.
+        ("is_rough", "?"),  # Whether it is from a thumbnail inside the file.
         ("fine", "<f2", (GRID, GRID)),  # Levels of fine detail in each cell of the frame.
         ("coarse", "<f2", (GRID, GRID)),
     ]
@@ -31,7 +32,7 @@ _CELL_PIXELS = 1500
 
 
 class Quality(Extractor):
-    key, dtype = "quality-3", RECORD
+    key, dtype = "quality-4", RECORD
 
     def extract(self, picture: Picture) -> bytes:
         levels = np.asarray(picture.grey)
@@ -45,9 +46,16 @@ class Quality(Extractor):
             shares[:8].sum(),
             shares[250:].sum(),
             min(8 * picture.file_length / math.prod(picture.size), 24) or 24,
+            picture.is_preview,
             *_cell_details(picture.grey),
         )
         return np.array(fields, RECORD).tobytes()
+
+
+class FullQuality(Quality):
+    """For the takes that their thumbnails cannot tell apart."""
+
+    key, takes_preview = f"{Quality.key}:full", False
 
 
 def spectrum_of(levels: Pixels) -> Floats:

@@ -5,6 +5,8 @@ from exempla.features import Extractor
 from exempla.features.thumbnail import Thumbnail, jpeg_of
 from exempla.photos.picture import Picture
 
+_TURNING = "Turning sideways photos"
+
 
 def rotated(extractor: Extractor, degrees: int) -> Extractor:
     """The same feature, of the thumbnail rotated anticlockwise."""
@@ -15,7 +17,7 @@ def rotated(extractor: Extractor, degrees: int) -> Extractor:
 
 
 class RotatedThumbnail(Extractor):
-    source = Thumbnail()
+    source, activity = Thumbnail(), _TURNING
 
     def __init__(self, degrees: int) -> None:
         self.key, self._degrees = f"rotated-1:{degrees}", degrees
@@ -26,6 +28,8 @@ class RotatedThumbnail(Extractor):
 
 
 class _WithSource(Extractor):
+    activity = _TURNING
+
     def __init__(self, extractor: Extractor, source: Extractor) -> None:
         self.key, self.dtype, self.pixels = extractor.key, extractor.dtype, extractor.pixels
         self.source, self._extractor = source, extractor

@@ -33,7 +33,7 @@ class FolderShortcut:
             [place for place, inside in places.items() if len(inside) >= _FEWEST_FILES]
         )
         for place, inside in places.items():
-            paths, stamps, _ = zip(*inside, strict=True)
+            paths, stamps, _, _ = zip(*inside, strict=True)
             listing = hashlib.sha256(os.fsencode("\0".join(paths + stamps))).digest()
             if joined := known.get((place, listing)):
                 digests = [
@@ -50,7 +50,7 @@ class FolderShortcut:
             (*key, b"".join(digests[file.path] for file in inside))
             for key, inside in self._unknown.items()
             if len(inside) >= _FEWEST_FILES
-            and all(stamps.get(path) == stamp for path, stamp, _ in inside)
+            and all(stamps.get(file.path) == file.stamp for file in inside)
         ]
         if folders:
             self._store.save_folders(folders)

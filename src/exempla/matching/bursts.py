@@ -10,7 +10,7 @@ from exempla._base.jit import summing_kernel
 from exempla.cluster.graph import components, graph_of
 from exempla.features import Embedder
 from exempla.features.dinov2 import has_patches
-from exempla.features.fingerprint import Fingerprint
+from exempla.features.fingerprint import Fingerprint, miniature_vectors
 from exempla.features.time_and_place import TimeAndPlace
 from exempla.matching import Pictures
 from exempla.matching.events import has_sound_date
@@ -36,9 +36,7 @@ def find_bursts(pictures: Pictures, embedder: Embedder) -> Ints:
         leaders = _leaders(vectors, lambda *found: look_scores(pictures, *found) > _LEAST_LOOK)
         steps = _pan_steps(pictures.table(TimeAndPlace())["taken"], vectors)
         return np.asarray(components(len(leaders), leaders[steps])[leaders])
-    vectors = pictures.table(Fingerprint())["luma"].astype(np.float32)
-    vectors -= vectors.mean(axis=1, keepdims=True)
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1)
+    vectors = miniature_vectors(pictures.table(Fingerprint()))
     return _leaders(vectors, lambda pairs, _: verified(pictures, pairs).on_plane >= _LEAST_ON_PLANE)
 
 

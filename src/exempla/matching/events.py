@@ -20,9 +20,10 @@ _STEPS = (1, 2, 3, 4, 5, 7, 11, 23, 47, 97, 199, 401)
 
 
 def has_sound_date(taken: Any) -> Mask:
-    """For each of these datetime64[s], whether it is known and its clock was running."""
+    """For each of these datetime64[s], whether its time is known and its clock was running."""
     _, second_of, counts = np.unique(taken, return_inverse=True, return_counts=True)
-    return np.asarray(~np.isnat(taken) & (counts[second_of] <= _MOST_IN_A_SECOND))
+    has_time = taken > taken.astype("M8[D]")  # A file's name may give only the day.
+    return np.asarray(has_time & (counts[second_of] <= _MOST_IN_A_SECOND))
 
 
 def find_events(captures: Any) -> Any:

@@ -1,11 +1,13 @@
 """From any pixel format and colour space to 8-bit sRGB."""
 
 import io
-from functools import lru_cache
+import struct
+from contextlib import suppress
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageCms, ImageStat
+from PIL import ExifTags, Image, ImageCms, ImageStat
 
 from exempla._base.arrays import Floats
 
@@ -14,6 +16,12 @@ _PQ, _HLG = 16, 18
 _TO_SRGB = {
     9: [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]],
     12: [[1.2249, -0.2249, 0], [-0.0421, 1.0421, 0], [-0.0196, -0.0786, 1.0983]],
+}
+_ADOBE_GAMMA = 563 / 256
+_ADOBE_PRIMARIES = {  # In XYZ, under D50.
+    b"r": (0.60974, 0.31111, 0.01947),
+    b"g": (0.20528, 0.62567, 0.06087),
+    b"b": (0.14919, 0.06322, 0.74457),
 }
 
 
@@ -35,16 +43,43 @@ def resizable(image: Image.Image) -> Image.Image:
     return image.convert("L" if image.mode == "1" else "RGB")
 
 
+def profile_of(image: Image.Image) -> bytes | None:
+    """Its ICC profile. A camera embeds none for Adobe RGB, and only sets a tag."""
+    if profile := image.info.get("icc_profile"):
+        return bytes(profile)
+    with suppress(Exception):  # Pillow raises many kinds on damaged metadata.
+        tags = image.getexif()
+        is_srgb = tags.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.ColorSpace) == 1
+        index = tags.get_ifd(ExifTags.IFD.Interop).get(ExifTags.Interop.InteropIndex)
+        return _adobe_rgb() if index == "R03" and not is_srgb else None
+    return None
+
+
+@cache
+def _adobe_rgb() -> bytes:
+    """Pillow makes no such profile, so this is its sRGB one with other primaries and curves."""
+    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+    for channel, primary in _ADOBE_PRIMARIES.items():
+        # In the table of tags, a name is followed by its place. The first 8 bytes there are a type.
+        xyz, curve = (
+            8 + struct.unpack_from(">I", profile, profile.index(channel + name) + 4)[0]
+            for name in (b"XYZ", b"TRC")
+        )
+        struct.pack_into(">3i", profile, xyz, *(round(value * 65536) for value in primary))
+        struct.pack_into(">2i", profile, curve, 0, round(_ADOBE_GAMMA * 65536))
+    return bytes(profile)
+
+
 def in_srgb(image: Image.Image, profile: bytes | None, video: VideoColour | None) -> Image.Image:
-    """Opaque sRGB from a `resizable` image."""
+    """Opaque sRGB from a `resizable` image, whose own pixels may change."""
     alpha = image.getchannel("A") if image.mode in {"LA", "RGBA"} else None
     if alpha:
         image = image.convert(image.mode[:-1])
     if profile and (transform := _transform(profile, image.mode)):
-        image = transform.apply(image)
+        image = transform.apply(image, image if image.mode == "RGB" else None)
     elif video and (video.transfer in {_PQ, _HLG} or video.primaries in _TO_SRGB):
         image = _from_video_colour(image.convert("RGB"), video)
-    image = image.convert("RGB")
+    image = image if image.mode == "RGB" else image.convert("RGB")
     if not alpha:
         return image
     # On white, as viewers show it, unless the picture itself is white.

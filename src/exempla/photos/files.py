@@ -7,6 +7,9 @@ import stat
 import time
 from typing import NamedTuple
 
+_RECALLED_ON_WINDOWS = 0x400000 | 0x40000 | 0x1000  # On data access, on opening, or offline.
+_DATALESS_ON_MACOS = 0x40000000
+
 
 class UnreadableError(Exception):
     """A photo cannot be used. The message is the cause."""
@@ -16,6 +19,7 @@ class PhotoFile(NamedTuple):
     path: str
     stamp: str
     companions: tuple[str, ...] = ()  # The RAW files of the same shot.
+    sidecars: "tuple[PhotoFile, ...]" = ()  # With no stamp, if one is not to be read.
 
     @property
     def length(self) -> int:
@@ -51,6 +55,12 @@ def has_settled(status: os.stat_result) -> bool:
     return abs(time.time_ns() - last_change) > tick
 
 
+def is_placeholder(status: os.stat_result) -> bool:
+    """Whether the file is online only, so that reading it would download it."""
+    attributes, flags = (getattr(status, name, 0) for name in ("st_file_attributes", "st_flags"))
+    return bool(attributes & _RECALLED_ON_WINDOWS or flags & _DATALESS_ON_MACOS)
+
+
 def open_regular(path: str) -> io.BufferedReader:
     # Opening a named pipe would otherwise wait for a writer.
     no_wait = getattr(os, "O_NONBLOCK", 0)
@@ -63,6 +73,8 @@ def open_regular(path: str) -> io.BufferedReader:
 
 def reason_for(error: BaseException) -> str:
     cause = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
+    if error.args and isinstance(error.args[0], bytes):  # From LibRaw.
+        cause = error.args[0].decode(errors="replace")
     if not cause:
         return type(error).__name__
     return cause[0].lower() + cause[1:] if cause[1:2].islower() else cause

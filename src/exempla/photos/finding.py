@@ -16,15 +16,17 @@ from exempla.photos.files import (
     PhotoFile,
     Skipped,
     UnreadableError,
+    is_placeholder,
     open_regular,
     reason_for,
     stamp_of,
 )
+from exempla.photos.ignored import is_ignored
+from exempla.photos.surroundings import Surroundings
 
-_IGNORED_FOLDERS = frozenset({
-    "@eadir", "@recycle", "@recently-snapshot", "#recycle", "#snapshot", "$recycle.bin", "recycler",
-    "system volume information", "lost+found", "__macosx", "trash", "network trash folder",
-})  # fmt: skip
+_ONLINE_ONLY = "online only, and --download would fetch it"
+# Before macOS 14, a file that is only in iCloud leaves a hidden stand-in.
+_ICLOUD_STUB = re.compile(r"\.(.+)\.icloud")
 
 
 class Found(NamedTuple):
@@ -33,32 +35,48 @@ class Found(NamedTuple):
 
 
 def find_photos(
-    sources: Iterable[str], exclude: Sequence[str] = (), progress: Progress = unwatched
+    sources: Iterable[str],
+    exclude: Sequence[str] = (),
+    progress: Progress = unwatched,
+    *,
+    download: bool = False,
 ) -> Found:
     """Every photo once, by path. A file with several names goes by its first real one."""
-    scan = _Scan(exclude, progress)
+    scan = _Scan(exclude, progress, around := Surroundings(download), download)
     scan.add(sorted(set(map(remote.address_of, sources))))
-    return Found(_paired(sorted(scan.files.values(), key=itemgetter(0))), sorted(set(scan.skipped)))
+    files = around.without_exports(sorted(scan.files.values(), key=itemgetter(0)))
+    return Found(around.with_sidecars(files), sorted(set(scan.skipped)))
 
 
-def listed_photos(sources: Iterable[str], exclude: Sequence[str] = ()) -> list[PhotoFile | Skipped]:
+def listed_photos(
+    sources: Iterable[str], exclude: Sequence[str] = (), *, download: bool = False
+) -> list[PhotoFile | Skipped]:
     """An entry for each file named, in order, and for a folder one for each photo, by path."""
     entries: list[PhotoFile | Skipped] = []
+    around = Surroundings(download)
     for source in map(remote.address_of, sources):
         is_place = os.path.isdir(source) or remote.is_url(source)
-        scan = _Scan(exclude if is_place else (), unwatched, every_name=True)
+        scan = _Scan(exclude if is_place else (), unwatched, around, download, every_name=True)
         scan.add([source])
-        entries += sorted([*scan.files.values(), *scan.skipped], key=lambda entry: entry.path)
+        files = list(scan.files.values())
+        files = around.with_sidecars(around.without_exports(files) if is_place else files)
+        entries += sorted([*files, *scan.skipped], key=lambda entry: entry.path)
     return entries
 
 
 class _Scan:
     def __init__(
-        self, exclude: Sequence[str], progress: Progress, every_name: bool = False
+        self,
+        exclude: Sequence[str],
+        progress: Progress,
+        around: Surroundings,
+        download: bool,
+        every_name: bool = False,
     ) -> None:
         self.files: dict[object, PhotoFile] = {}
         self.skipped: list[Skipped] = []
         self._progress, self._every_name = progress, every_name
+        self._around, self._download = around, download
         self._folders_seen: set[object] = set()
         # Symbolic links wait, so that what they reach goes by its real name if it has one here.
         self._links: deque[str] = deque()
@@ -91,6 +109,7 @@ class _Scan:
             self.skipped.append(Skipped(url, str(error)))
             return
         ours = {path.rpartition("/")[0] for path, _ in objects if formats.OUTPUT_MARKER in path}
+        self._around.note_objects(objects, url_of)
         depth = len(top.partition("*")[0].rstrip("/").split("/")) if top else 0
         for path, stamp in objects:
             parts = path.split("/")
@@ -99,7 +118,9 @@ class _Scan:
                 and path.rpartition("/")[0] not in ours
                 and not any(
                     parts[at].startswith(".")
-                    or parts[at].lower() in _IGNORED_FOLDERS
+                    or (
+                        at < len(parts) - 1 and is_ignored(parts[at].lower(), parts[at - 1].lower())
+                    )
                     or (self._excluded and self._is_excluded("/".join(parts[: at + 1])))
                     for at in range(min(depth, len(parts) - 1), len(parts))
                 )
@@ -111,12 +132,13 @@ class _Scan:
         try:
             status = os.stat(path)
         except (OSError, ValueError) as error:
-            if named or _is_photo(path):
+            if named or self._is_photo(path):
                 self.skipped.append(Skipped(path, reason_for(error)))
             return
         if stat.S_ISDIR(status.st_mode):
             self._walk(path)
-        elif named or _is_photo(path):
+        elif named or self._is_photo(path):
+            self._around.look_beside(path)
             self._add_file(path, status)
 
     def _walk(self, top: str) -> None:
@@ -134,23 +156,26 @@ class _Scan:
                 self.skipped.append(Skipped(folder, reason_for(error)))
                 continue
             if formats.OUTPUT_MARKER not in entries:
-                folders += reversed(self._read_folder(entries))
+                self._around.note_folder(folder, entries)
+                folders += reversed(self._read_folder(folder, entries))
                 self._progress("Finding photos", len(self.files))
 
-    def _read_folder(self, entries: dict[str, os.DirEntry[str]]) -> list[str]:
+    def _read_folder(self, folder: str, entries: dict[str, os.DirEntry[str]]) -> list[str]:
         """Take in a folder's files, and return its subfolders."""
-        subfolders = []
+        subfolders, parent = [], os.path.basename(folder).lower()
         for name in sorted(entries):
             entry = entries[name]
             path = entry.path
-            if name[0] == "." or (self._excluded and self._is_excluded(path)):
+            if self._excluded and self._is_excluded(path):
                 continue
-            if entry.is_symlink():
+            if name[0] == ".":
+                self._note_stub(folder, name)
+            elif entry.is_symlink():
                 self._links.append(path)
             elif entry.is_dir():
-                if name.lower() not in _IGNORED_FOLDERS:
+                if not is_ignored(name.lower(), parent):
                     subfolders.append(path)
-            elif _is_photo(path):
+            elif self._is_photo(path):
                 try:  # The entry's own stat has no inode on Windows.
                     self._add_file(path, os.stat(path))
                 except OSError as error:
@@ -160,46 +185,31 @@ class _Scan:
     def _add_file(self, path: str, status: os.stat_result) -> None:
         if not stat.S_ISREG(status.st_mode):
             self.skipped.append(Skipped(path, "not a regular file"))
+        elif is_placeholder(status) and not self._download:
+            self.skipped.append(Skipped(path, _ONLINE_ONLY))
         else:
             identity = path if self._every_name else _identity(path, status)
             self.files.setdefault(identity, PhotoFile(path, stamp_of(status)))
+
+    def _note_stub(self, folder: str, name: str) -> None:
+        stub = _ICLOUD_STUB.fullmatch(name)
+        if stub and formats.suffix_of(stub[1]) in formats.PHOTO_SUFFIXES:
+            path = os.path.join(folder, stub[1])
+            if not self._is_excluded(path):
+                self.skipped.append(Skipped(path, "only in iCloud, so download it in the Finder"))
+
+    def _is_photo(self, path: str) -> bool:
+        suffix = formats.suffix_of(path)
+        if suffix in formats.PHOTO_SUFFIXES:
+            return True
+        if suffix not in formats.OTHER_SUFFIXES and os.path.isfile(path):
+            with suppress(OSError, UnreadableError):
+                if self._download or not is_placeholder(os.stat(path)):
+                    with open_regular(path) as file:
+                        return formats.format_of(file.read(formats.HEAD_BYTES)) is not None
+        return False
 
 
 def _identity(path: str, status: os.stat_result) -> object:
     """Some network drives give every file the inode 0."""
     return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
-
-
-def _is_photo(path: str) -> bool:
-    suffix = formats.suffix_of(path)
-    if suffix in formats.PHOTO_SUFFIXES:
-        return True
-    if suffix not in formats.OTHER_SUFFIXES and os.path.isfile(path):
-        with suppress(OSError, UnreadableError), open_regular(path) as file:
-            return formats.format_of(file.read(formats.HEAD_BYTES)) is not None
-    return False
-
-
-def _paired(files: list[PhotoFile]) -> list[PhotoFile]:
-    """Make each RAW file a companion of the developed photo of the same name, if there is one."""
-    raws: dict[str, list[PhotoFile]] = {}
-    for file in files:
-        # All RAW suffixes have three letters, and a slice is quicker than a split.
-        name = file.path if file.path[0] != "z" else remote.inner_path(file.path)
-        if name[-3:].lower() in formats.RAW_SUFFIXES and name[-4] == ".":
-            raws.setdefault(_stem_and_suffix(file.path)[0], []).append(file)
-    if not raws:
-        return files
-    photos = []
-    for file in files:
-        stem, suffix = _stem_and_suffix(file.path)
-        if suffix in formats.DEVELOPED_SUFFIXES and stem in raws:
-            photos.append(file._replace(companions=tuple(raw.path for raw in raws.pop(stem))))
-        elif suffix not in formats.RAW_SUFFIXES:
-            photos.append(file)
-    return sorted(photos + [raw for alone in raws.values() for raw in alone])
-
-
-def _stem_and_suffix(path: str) -> tuple[str, str]:
-    name = remote.inner_path(path)
-    return name.rpartition(".")[0] + path[len(name) :], formats.suffix_of(name)

@@ -4,7 +4,7 @@ import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from exempla.photos import remote
 from exempla.photos.files import PhotoFile, UnreadableError, has_settled, open_regular, stamp_of
@@ -29,9 +29,16 @@ def opened(file: PhotoFile) -> Iterator[Opened]:
     with open_regular(file.path) as content:
         status = os.fstat(content.fileno())
         _check_length(status.st_size)
-        yield Opened(content, stamp_of(status) if has_settled(status) else "", str(status.st_dev))
+        # The stamp is from the path, as a scan's is. On Windows `fstat` has another change time.
+        by_path = os.stat(file.path)
+        is_sure = os.path.samestat(status, by_path) and has_settled(status)
+        yield Opened(content, stamp_of(by_path) if is_sure else "", str(status.st_dev))
         if stamp_of(os.fstat(content.fileno())) != stamp_of(status):
             raise UnreadableError("the file changed while it was read")
+
+
+def content_of(path: str) -> BinaryIO:
+    return io.BytesIO(remote.download(path)) if remote.is_url(path) else open_regular(path)
 
 
 def _check_length(length: int) -> None:

@@ -18,6 +18,8 @@ class Photo:
     taken: datetime | None = None  # By the camera's clock.
     digest: bytes = field(default=b"", repr=False)  # Of the content. Empty if it was not read.
     place: tuple[float, float] | None = field(default=None, repr=False)  # Degrees north and east.
+    # Where `taken` came from: "exif", "xmp", "takeout", "name", or "edit": its last saving.
+    taken_from: str | None = field(default=None, repr=False)
 
     def __fspath__(self) -> str:
         if self.path is None:

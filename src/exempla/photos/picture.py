@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 from PIL import ExifTags, Image
 
 from exempla.photos.capture import Capture, capture_in
-from exempla.photos.colour import VideoColour, in_srgb, resizable
+from exempla.photos.colour import VideoColour, in_srgb, profile_of, resizable
 from exempla.photos.encoding import Encoding, encoding_of
 from exempla.photos.files import UnreadableError
 
 # Part of every feature's key. Raise it when a file would give other pixels or tags than before.
-DECODER = "decoder-1"
+DECODER = "decoder-2"
 LARGER = 3
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -39,6 +39,7 @@ class Picture:
     capture: Capture
     encoding: Encoding
     truncated: bool = False
+    is_preview: bool = False  # Whether its pixels are those of a thumbnail inside the file.
     file_length: int = 0
     # For extractors that share one computation.
     shared: dict[str, Any] = field(default_factory=dict)
@@ -81,25 +82,29 @@ def picture_of(
     box: tuple[float, float, float, float] | None = None,
     orientation: int | None = None,
     video: VideoColour | None = None,
+    in_place: bool = False,
 ) -> Picture:
     """Shrink to about `pixels` first, so that the other steps are cheap.
 
     If `image` is a reduced decode, `size` is the whole photo's as stored, and `box` is the part of
-    `image` that it covers.
+    `image` that it covers. `in_place` is for a whole huge image, which is changed and not copied.
     """
     capture = capture_in(image)
     image.load()
     size, orientation = size or image.size, orientation or orientation_of(image)
     factor = max(1, math.isqrt(image.width * image.height // (LARGER * pixels)))
-    larger = resizable(image).reduce(factor)
-    left, top, right, bottom = (side / factor for side in box or (0, 0, *image.size))
-    small = larger.resize(
-        size_within(image.size, pixels), Image.Resampling.BICUBIC, (left, top, right, bottom)
-    )
-    small = upright(in_srgb(small, image.info.get("icc_profile"), video), orientation)
+    small = larger = resizable(image)
+    if not in_place:
+        larger = larger.reduce(factor)
+        left, top, right, bottom = (side / factor for side in box or (0, 0, *image.size))
+        small = larger.resize(
+            size_within(image.size, pixels), Image.Resampling.BICUBIC, (left, top, right, bottom)
+        )
+    encoding = encoding_of(image, larger, orientation)
+    small = upright(in_srgb(small, profile_of(image), video), orientation)
     small.info = {}
     size = (size[1], size[0]) if 5 <= orientation <= 8 else size
-    return Picture(small, size, larger, capture, encoding_of(image, larger, orientation))
+    return Picture(small, size, larger, capture, encoding)
 
 
 def image_of(array: ArrayLike) -> Image.Image:

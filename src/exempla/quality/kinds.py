@@ -43,13 +43,12 @@ def classify(structures: Any, makers: Ints, vectors: Floats | None) -> Classifie
     else:
         page, screen = probes.page_log_odds(vectors), probes.screen_log_odds(vectors)
         smear = probes.smear_log_odds(vectors, structures)
-        smear = np.where(crispness < _MAY_BE_SMEAR, smear, -np.inf)
     # What a camera took of a screen is a document.
     seems_screenshot = (page > _SURE) & (screen > 0) & (makers != Maker.CAMERA)
     found = {
         "blank": _is_blank(structures),
         "screenshot": seems_screenshot | (makers == Maker.SCREEN),
-        "smear": smear > _SURE,
+        "smear": (smear > _SURE) & (crispness < _MAY_BE_SMEAR),
         "document": page > _SURE,
     }
     kinds = np.select(list(found.values()), list(map(KINDS.index, found)))

@@ -1,6 +1,7 @@
 """What a report says of each group and of each photo."""
 
 from collections.abc import Callable, Mapping, Sequence
+from datetime import time
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from exempla.results.grouping import Grouping
 from exempla.results.matches import Matches
 
 CARD_PICTURES = 5  # The exemplar and four more.
+_DATE_NOTES = {"takeout": " UTC", "name": " by its name", "edit": " when last edited"}
 
 
 class Tile(NamedTuple):
@@ -154,13 +156,19 @@ def about_group(group: Group) -> str:
         copies, spare = len(group.copies) - len(group.edits), in_bytes(group.spare_bytes)
         edits = counted(len(group.edits), "edit") if group.edits else ""
         return _joined(f"{counted(copies, 'copy', 'copies')}, {spare}" if copies else "", edits)
-    taken = group.exemplar.taken
     return _joined(
-        f"{taken.day} {taken:%b %Y, %H:%M}" if taken else "",
+        _date_of(group.exemplar),
         group.kinds.get(group.exemplar, "").capitalize(),
         group.reason if len(group) > 1 else "",
         counted(len(group.related), "related scene") if group.related else "",
     )
+
+
+def _date_of(photo: Photo) -> str:
+    if not (taken := photo.taken):
+        return ""
+    clock = f", {taken:%H:%M}" if taken.time() != time.min else ""
+    return f"{taken.day} {taken:%b %Y}{clock}{_DATE_NOTES.get(photo.taken_from or '', '')}"
 
 
 def badge_of(group: Group, photo: Photo) -> str:

@@ -70,6 +70,7 @@ def _group(group: Group, event: Event | None) -> dict[str, Any]:
         "members": list(map(str, group.members)),
         **(why or {"distances": [round(distance, 6) for distance in group.distances]}),
         "taken": group.exemplar.taken and group.exemplar.taken.isoformat(),
+        "taken_from": group.exemplar.taken_from,
         "event": event and event.number,
         "place": (event and event.town) or None,
         "kinds": {str(photo): kind for photo, kind in group.kinds.items()},

@@ -6,6 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote
 
+from filelock import FileLock
+
 from exempla._base.errors import UsageError
 from exempla._base.progress import Progress, unwatched
 from exempla.photos.formats import OUTPUT_MARKER, suffix_of
@@ -29,11 +31,8 @@ def check_folder(folder: Path) -> None:
     check_replaceable(folder / _PAGE)
     thumbnails = folder / _THUMBNAILS
     with writing(folder):
-        if (
-            thumbnails.exists()
-            and not (thumbnails / OUTPUT_MARKER).exists()
-            and any(thumbnails.iterdir())
-        ):
+        names = os.listdir(thumbnails) if thumbnails.exists() else []
+        if names and OUTPUT_MARKER not in names:
             raise UsageError(
                 f"{thumbnails} exists, and Exempla did not make it. Choose another place."
             )
@@ -60,6 +59,8 @@ def write_folder(result: Grouping, folder: Path, progress: Progress = unwatched)
     with writing(folder):
         place.mkdir(parents=True, exist_ok=True)
         (place / OUTPUT_MARKER).touch()
+    # Runs take turns, as each removes the thumbnails that its own page does not show.
+    with writing(folder), FileLock(place / f"{OUTPUT_MARKER}.lock"):
         present = set(filter(_OUR_FILES.fullmatch, os.listdir(place)))
         missing = [digest for name, digest in wanted.items() if name not in present]
         for done, (digest, jpeg) in enumerate(thumbnails.load(missing), 1):
@@ -75,8 +76,7 @@ def write_folder(result: Grouping, folder: Path, progress: Progress = unwatched)
             folder / _PAGE, render("report.html", result, cards, private=False).encode()
         )
         for name in present - wanted.keys():
-            if name.endswith(".jpg"):  # Another run may be writing the others.
-                (place / name).unlink(missing_ok=True)
+            (place / name).unlink(missing_ok=True)
     return page
 
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from exempla._base.arrays import Floats, Ints
 from exempla._base.text import counted
-from exempla.collection import Collection
 from exempla.decisions.log import DecisionLog
 from exempla.features import Embedder
 from exempla.features.dinov2 import has_patches
 from exempla.quality import criteria
-from exempla.tasks.take_scores import scores_of_strangers, scores_of_takes
+from exempla.tasks.roll import Roll
+from exempla.tasks.take_scores import close_scores_of_takes, scores_of_strangers, scores_of_takes
 from exempla.tasks.verdicts import Verdicts
 
 
@@ -27,23 +27,29 @@ class Judge:
     If the `embedder` has patches, takes are aligned by them and compared part by part.
     """
 
-    def __init__(
-        self, collection: Collection, original_of: Ints, embedder: Embedder | None
-    ) -> None:
-        self._collection, self._features = collection, collection.features
-        self._original_of, self._can_align = original_of, has_patches(embedder)
+    def __init__(self, roll: Roll, embedder: Embedder | None) -> None:
+        self._collection, self._features = roll.collection, roll.collection.features
+        self._original_of, self._can_align = roll.original_of, has_patches(embedder)
+        self._is_edit = np.zeros(len(roll.original_of), bool)
+        self._is_edit[roll.edits[:, 0]] = True
 
     def merits(self, groups: list[Ints]) -> list[Floats]:
         """For each array of photos, how good each is beside the others, whatever they show."""
         scores = scores_of_strangers(self._features, groups, knows_upright=self._can_align)
         return [np.asarray(each.sum(axis=1)) for each in scores]
 
-    def ranked(self, scenes: Sequence[Ints], verdicts: Verdicts | None = None) -> list[Ranked]:
-        """Each of `scenes` is an array of photos. Many at once share the index and the cores."""
+    def ranked(
+        self, scenes: Sequence[Ints], verdicts: Verdicts | None = None, *, closely: bool = True
+    ) -> list[Ranked]:
+        """Each of `scenes` is an array of photos. Many at once share the index and the cores.
+
+        `closely` decodes the HEICs in full that their thumbnails cannot tell apart.
+        """
         verdicts = verdicts or Verdicts(self._collection, self._original_of, DecisionLog())
         takes = [np.unique(self._original_of[each]) if len(each) > 1 else each for each in scenes]
         contested = [each for each in takes if len(each) > 1]
-        scores = iter(scores_of_takes(self._features, contested, can_align=self._can_align))
+        score = close_scores_of_takes if closely else scores_of_takes
+        scores = iter(score(self._features, contested, can_align=self._can_align))
         alone = np.zeros((1, len(criteria.CRITERIA)))
         return [
             self._ranked(photos, own, next(scores) if len(own) > 1 else alone, verdicts)
@@ -57,7 +63,7 @@ class Judge:
             return Ranked(photos, "You rejected it" if is_rejected else "The only take")
         originals = self._original_of[photos]
         rows = np.searchsorted(takes, originals)
-        by_merit = photos != originals, originals, -scores.sum(axis=1)[rows]
+        by_merit = photos != originals, originals, -scores.sum(axis=1)[rows], ~self._is_edit[photos]
         by_user = ~verdicts.kept[photos], -verdicts.cover_turn[photos], verdicts.rejected[photos]
         order = np.lexsort((*by_merit, *by_user))
         photos, rows = photos[order], rows[order]
@@ -66,6 +72,8 @@ class Judge:
             reason = "You rejected every take" if len(takes) > 1 else "You rejected it"
         elif verdicts.cover_turn[photos[0]] or verdicts.kept[photos[0]]:
             reason = "Your choice"
+        elif self._is_edit[photos[0]]:
+            reason = "Your edit"
         elif len(rivals) > 1:
             reason = criteria.reason_for(scores[rivals]) + " left" * (len(rivals) < len(takes))
         elif len(takes) > 1:

@@ -29,6 +29,7 @@ def data_frame_of(snapshot: Snapshot) -> Any:
     return frame.assign(
         id=[photo.digest.hex() for photo in photos],
         taken=captures["taken"],
+        taken_from=[photo.taken_from for photo in photos],
         latitude=captures["place"][:, 0],
         longitude=captures["place"][:, 1],
         width=fingerprints["width"].astype(int),

@@ -7,9 +7,10 @@ from exempla._base.progress import Progress
 from exempla.collection.executors import workers_of
 from exempla.collection.feature_cache import FeatureCache
 from exempla.collection.inputs import Sources, listed
-from exempla.collection.intake import take_in, usual_extractors
+from exempla.collection.intake import take_in
 from exempla.collection.scope import scope_of
 from exempla.collection.selection import undated_note
+from exempla.collection.usual import usual_extractors
 from exempla.features import embedder_named
 from exempla.index import Index
 from exempla.matching import matcher_named
@@ -35,7 +36,7 @@ def index_photos(
 ) -> Indexing:
     """With a matcher, also its keypoints, and no other model than it needs or `features` names.
 
-    `narrowing` is `exclude`, `since`, `until` and `kind`.
+    `narrowing` is `exclude`, `since`, `until`, `kind` and `download`.
     """
     scope, matcher = scope_of(**narrowing), matcher_named(matcher_name) if matcher_name else None
     embedder = matcher.embedder if matcher and not features else embedder_named(features)

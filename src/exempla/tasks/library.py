@@ -3,7 +3,7 @@
 import os
 import threading
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias, TypedDict, TypeVar, Unpack
@@ -18,8 +18,9 @@ from exempla.collection.executors import workers_of
 from exempla.collection.feature_cache import FeatureCache, VanishedError
 from exempla.collection.given_vectors import Embeddings, collect_with_vectors, rows_of
 from exempla.collection.inputs import Listed, Source, Sources, listed
-from exempla.collection.intake import USUALLY, collect, usual_extractors
+from exempla.collection.intake import collect
 from exempla.collection.scope import When, scope_of
+from exempla.collection.usual import USUALLY, usual_extractors
 from exempla.decisions import Decisions
 from exempla.decisions.log import DecisionLog
 from exempla.features import Embedder, Extractor, embedder_named
@@ -50,6 +51,7 @@ class Options(TypedDict, total=False):
     since: When  # By capture date: a `date`, a `datetime`, or text such as "2026-07".
     until: When  # Included.
     kind: str | Sequence[str] | None  # "photo", "screenshot", "document", "blank" or "smear".
+    download: bool  # Also read OneDrive's and iCloud's online-only files, which downloads them.
     executor: Any  # A `concurrent.futures.Executor`, a Dask client, or a scheduler's address.
     progress: bool | Progress  # On standard error, or a function of activity, done and total.
     index: Index | _Folder | None  # Where features are kept. By default the user's own index.
@@ -73,8 +75,8 @@ class Library:
         What else to compute while each photo is decoded, by default its quality and structure. A
         feature that is not among them is computed when it is needed, which takes another decode.
     **options
-        `exclude`, `since`, `until`, `kind`, `executor`, `progress`, `index` and `decisions`: see
-        `Options`.
+        `exclude`, `since`, `until`, `kind`, `download`, `executor`, `progress`, `index` and
+        `decisions`: see `Options`.
 
     Raises
     ------
@@ -109,9 +111,7 @@ class Library:
         self.index = index if isinstance(index, Index) else Index(index)
         self.decisions = _decisions_of(decisions)
         self.decision_log()  # If they cannot be read, say so before the long work.
-        self._scope = scope_of(
-            options.get("exclude"), options.get("since"), options.get("until"), options.get("kind")
-        )
+        self._scope = scope_of(**_among(options, "exclude", "since", "until", "kind", "download"))
         self._watcher, self._loading = Watcher(options.get("progress", True)), threading.RLock()
         rows = None if embeddings is None else rows_of(embeddings)
         self._embedder = (
@@ -298,6 +298,10 @@ class Library:
                 read = collect(self._sources, self._scope, self._cache, None, as_listed=True)
                 self._read = Snapshot(read)
             return self._read
+
+
+def _among(options: Mapping[str, Any], *names: str) -> dict[str, Any]:
+    return {name: options[name] for name in names if name in options}
 
 
 def _decisions_of(given: Decisions | _Folder | bool | None) -> Decisions | None:

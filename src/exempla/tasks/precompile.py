@@ -8,8 +8,8 @@ from PIL import Image
 
 from exempla.collection.feature_cache import FeatureCache
 from exempla.collection.in_memory import MemoryPhoto
-from exempla.collection.intake import USUALLY
 from exempla.collection.photo_features import PhotoFeatures
+from exempla.collection.usual import USUALLY
 from exempla.features import index_key, unit_vector
 from exempla.features.dinov2 import Dinov2
 from exempla.features.dinov2.patches import RECORD, Patches

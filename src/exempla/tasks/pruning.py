@@ -1,6 +1,6 @@
 """Rid the index of what nothing uses."""
 
-from exempla.collection.intake import usual_extractors
+from exempla.collection.usual import usual_extractors
 from exempla.copies.edits import EDITS
 from exempla.features import own_model
 from exempla.features.colour_moments import ColourMoments

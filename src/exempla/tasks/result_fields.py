@@ -53,7 +53,7 @@ def ordered(groups: Sequence[Group], order: str, collection: Collection) -> tupl
     if not collection.is_read:
         inputs = (collection.inputs[group.exemplar.index] for group in groups)
         files = [file for file in inputs if isinstance(file, PhotoFile)]
-        dates |= read_dates(collection.cache.index, files, collection.cache.progress)
+        dates |= read_dates(collection.cache, files)
 
     def by_time(group: Group) -> tuple[datetime, str]:
         return dates[str(group.exemplar)] or datetime.max, str(group.exemplar)

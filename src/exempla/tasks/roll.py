@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from exempla._base.arrays import Ints, Mask, all_indices, indices_where
+from exempla.cluster.graph import components
 from exempla.collection import Collection
 from exempla.collection.kinds import kinds_of
 from exempla.features.time_and_place import TimeAndPlace
@@ -14,6 +15,7 @@ from exempla.photos.gazetteer import towns_at
 from exempla.photos.photo import Photo
 from exempla.quality.kinds import KINDS
 from exempla.results.event import Event
+from exempla.tasks.named_edits import named_edits
 
 
 class Roll:
@@ -21,6 +23,7 @@ class Roll:
 
     `kinds` are positions in `KINDS`. Whatever is no photo `is_clutter`, unless such pictures are
     most of the collection, or the user chose its kinds. What only may be clutter `is_suspect`.
+    `edits` is (n_pairs, 2): the user's edits with their originals.
     """
 
     def __init__(self, collection: Collection, original_of: Ints, *, with_model: bool) -> None:
@@ -32,10 +35,15 @@ class Roll:
                 lambda: np.array(kinds_of(collection.features, with_model=with_model), np.int8),
                 *("kinds", with_model),
             )
+        self.edits = named_edits(collection, with_model=with_model)
         self.kinds: Ints = found[0, original_of]
         are_wanted = collection.is_chosen_by_kind or np.mean(self.kinds[self._originals] > 0) > 0.5
         self.is_suspect: Mask = (found[1, original_of] > 0) & (not are_wanted)
         self.is_clutter: Mask = self.is_suspect & (self.kinds > 0)
+
+    def with_edits(self, labels: Ints) -> Ints:
+        """These (n_photos,) labels, with each edit's group joined to its original's."""
+        return np.asarray(components(len(labels), labels[self.edits])[labels])
 
     def other_kinds(self, photos: Ints) -> dict[Photo, str]:
         """The kind of each of these that is no photo."""

@@ -34,7 +34,7 @@ class SceneFinder:
         collection, original_of = roll.collection, roll.original_of
         self.collection, self.original_of = collection, original_of
         self.roll, self._matcher = roll, matcher
-        self.judge = Judge(collection, original_of, matcher.embedder)
+        self.judge = Judge(roll, matcher.embedder)
         # Only originals are matched, and their copies follow them.
         self._originals, self._picture_of = np.unique(original_of, return_inverse=True)
         self._pictures = collection.features.subset(self._originals)
@@ -48,7 +48,9 @@ class SceneFinder:
         labels, links = find_scenes(self._matcher, self._pictures, self._links, strictness)
         likely = np.flatnonzero(links.log_odds > _RELATED)
         likely = likely[np.argsort(-links.log_odds[likely], kind="stable")]
-        return Partition(labels[self._picture_of], self._originals[links.pairs[likely]])
+        return Partition(
+            self.roll.with_edits(labels[self._picture_of]), self._originals[links.pairs[likely]]
+        )
 
     def _new_scenes(self, strictness: float, log: DecisionLog) -> "NumberedScenes":
         """They are numbered by their size as found, so that the user's changes move no scene."""

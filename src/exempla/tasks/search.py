@@ -12,10 +12,11 @@ from exempla._base.progress import unwatched
 from exempla.collection import Collection
 from exempla.collection.in_memory import MemoryPhoto
 from exempla.collection.inputs import Source, find_inputs, listed
-from exempla.collection.intake import collect, usual_extractors
+from exempla.collection.intake import collect
 from exempla.collection.photo_features import PhotoFeatures
 from exempla.collection.scope import Scope
 from exempla.collection.selection import NoPhotosError
+from exempla.collection.usual import usual_extractors
 from exempla.collection.workers import THREADS
 from exempla.features import with_byproducts
 from exempla.matching import Matcher, matcher_named
@@ -26,6 +27,8 @@ from exempla.tasks.checks import check_count
 from exempla.tasks.result_fields import shared_fields
 from exempla.tasks.snapshot import Snapshot
 
+_QUERY = Scope(download=True)  # Whoever names one file asks for it.
+
 
 def search(snapshot: Snapshot, query: Source, top: int, matcher: str | Matcher) -> Matches:
     check_search(query, top)
@@ -33,7 +36,7 @@ def search(snapshot: Snapshot, query: Source, top: int, matcher: str | Matcher) 
     # Here, since a worker on another machine may not see the query.
     cache = replace(collection.cache, usual=usual_extractors(matcher.embedder), workers=THREADS)
     try:
-        asked = collect(listed([query]), Scope(), cache, None)
+        asked = collect(listed([query]), _QUERY, cache, None)
     except NoPhotosError as error:
         raise _unusable(error.skipped) from error
     matches = matches_of(snapshot, asked.features, _places_of(asked, collection), top, matcher)
@@ -50,7 +53,7 @@ def check_search(query: Source, top: int) -> None:
     check_count(top, "top")
     if isinstance(query, str | os.PathLike) and os.path.isdir(query):
         raise UsageError(f"The query must be one photo, and {os.fspath(query)} is a folder.")
-    inputs = find_inputs(listed([query]), (), unwatched, as_listed=False)
+    inputs = find_inputs(listed([query]), _QUERY, unwatched, as_listed=False)
     if len(inputs) > 1:
         raise UsageError(f"The query must be one photo, not {len(inputs)}.")
     if len(skipped := [item for item in inputs if isinstance(item, Skipped)]) == len(inputs):

@@ -8,7 +8,7 @@ import numpy as np
 from exempla._base.arrays import Floats, Ints
 from exempla._base.errors import MissingError, UsageError
 from exempla.collection import Collection
-from exempla.collection.intake import USUALLY
+from exempla.collection.usual import USUALLY
 from exempla.features import Embedder, Extractor, index_key, with_byproducts
 from exempla.features.dinov2 import is_dinov2
 from exempla.matching import Matcher, matcher_named

@@ -1,8 +1,10 @@
 """Score the takes of a scene, by setting each beside a few of the others."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from exempla._base.arrays import Floats, Ints
+from exempla._base.arrays import Floats, Ints, Mask, all_indices, indices_where
 from exempla.collection.photo_features import PhotoFeatures
 from exempla.copies.confirmation import are_other_exposures
 from exempla.features import quality
@@ -20,6 +22,9 @@ _PAIRS_AT_ONCE = 5000
 _LESS_UPRIGHT = 0.2  # A difference of chances.
 _SIDEWAYS = 0.3  # The chance of being upright, where no other take can confirm it.
 _SHARP_ENOUGH = 0.1
+# Differences of merit that a full decode may overturn: among thumbnails, and beside other files.
+_NARROW, _NARROW_IF_MIXED = 0.1, 0.7
+_MOST_FINALISTS = 4
 
 
 def scores_of_takes(
@@ -58,6 +63,52 @@ def scores_of_takes(
     return scores
 
 
+def close_scores_of_takes(
+    features: PhotoFeatures, scenes: list[Ints], *, can_align: bool
+) -> list[Floats]:
+    """Like `scores_of_takes`. Where a thumbnail stood in and the lead is narrow, it is decoded."""
+    scores = scores_of_takes(features, scenes, can_align=can_align)
+    if not scenes:
+        return scores
+    involved = np.unique(np.concatenate(scenes))
+    is_rough = np.zeros(len(features), bool)
+    is_rough[involved] = features.subset(involved).table(quality.Quality())["is_rough"]
+    finals = {
+        at: rows
+        for at, takes in enumerate(scenes)
+        if len(rows := _finalists(scores[at], is_rough[takes])) > 1
+    }
+    if not finals:
+        return scores
+    finalists = features.subset(np.concatenate([scenes[at][rows] for at, rows in finals.items()]))
+    qualities = finalists.table(quality.Quality()).copy()
+    rough = indices_where(qualities["is_rough"])
+    # One that fails to decode keeps what its thumbnail gave.
+    for at, value in finalists.available(quality.FullQuality(), rough).items():
+        qualities[at] = np.frombuffer(value, quality.RECORD)[0]
+    finalists.replace_table(quality.Quality(), qualities)
+    closer = scores_of_takes(finalists, _runs(finals.values()), can_align=can_align)
+    for (at, rows), own in zip(finals.items(), closer, strict=True):
+        scores[at][rows] = own - own.mean(axis=0) + scores[at][rows].mean(axis=0)
+    return scores
+
+
+def _finalists(scores: Floats, is_rough: Mask) -> Ints:
+    """The takes of a scene that may still lead. None, if none of those is rough."""
+    behind = (merits := scores.sum(axis=1)).max() - merits
+    if is_rough.all():
+        rows = np.sort(np.argsort(behind, kind="stable")[:_MOST_FINALISTS])
+        return np.asarray(rows[behind[rows] < _NARROW])
+    rows = indices_where(behind < _NARROW_IF_MIXED)
+    return rows if is_rough[rows].any() else rows[:0]
+
+
+def _runs(groups: Iterable[Ints]) -> list[Ints]:
+    """The positions of each group's members, once all are joined end to end."""
+    ends = np.cumsum(list(map(len, groups)))
+    return np.split(all_indices(ends[-1]), ends[:-1])
+
+
 def scores_of_strangers(
     features: PhotoFeatures, groups: list[Ints], *, knows_upright: bool
 ) -> list[Floats]:
@@ -66,7 +117,7 @@ def scores_of_strangers(
     qualities, fingerprints = features.table(quality.Quality()), features.table(Fingerprint())
     upright = rotation_chances(features)[:, 0] if knows_upright else np.ones(len(features))
     sharpness, scores = measures.own_sharpness(qualities), []
-    for rows in np.split(np.arange(len(features)), np.cumsum(list(map(len, groups)))[:-1]):
+    for rows in _runs(groups):
         facts = criteria.Takes(
             qualities[rows],
             pixels_of(fingerprints[rows]),

@@ -55,7 +55,7 @@ async def large(id: PhotoId, request: Request, service: Served) -> Response:
         try:
             if not is_url(file.path) and stamp_of(os.stat(file.path)) != file.stamp:
                 raise UnreadableError("it has changed since the server started")
-            return plain_jpeg(file.path, _LARGE_PIXELS, quality=88)
+            return plain_jpeg(file.path, photo.taken, _LARGE_PIXELS, quality=88)
         except (OSError, UnreadableError) as error:
             raise MissingError(
                 f"Cannot show {printable(photo.name)}: {reason_for(error)}."

@@ -15,6 +15,7 @@ from exempla._base.errors import ExemplaError
 from exempla._base.folders import model_folder
 from exempla._base.progress import Notice, Progress
 from exempla.features import Extractor
+from exempla.features.hub import hub_file
 from exempla.features.runtime import session_for
 from exempla.photos.picture import Picture
 
@@ -109,14 +110,8 @@ def _install(path: Path, progress: Progress) -> None:
 
 def _download(again: bool) -> bytes | None:
     """The weights, from the hub's cache if they are there. None if they are damaged."""
-    from huggingface_hub import hf_hub_download
-
     try:
-        weights = Path(
-            hf_hub_download(
-                REPOSITORY, "model.safetensors", revision=REVISION, force_download=again
-            )
-        ).read_bytes()
+        weights = hub_file(REPOSITORY, "model.safetensors", REVISION, again=again).read_bytes()
     except Exception as error:  # From the hub, its HTTP client or the disk.
         cause = " ".join(str(error.__cause__ or error).split()).rstrip(".")
         raise ExemplaError(

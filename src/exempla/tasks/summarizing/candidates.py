@@ -10,6 +10,7 @@ from exempla.cluster.graph import grouped
 from exempla.cluster.problem import Problem
 from exempla.cluster.spaces import space_of
 from exempla.features import Embedder, index_key
+from exempla.features.dinov2 import is_dinov2
 from exempla.matching.bursts import find_bursts
 from exempla.tasks.best_shot import Judge
 from exempla.tasks.roll import Roll
@@ -26,11 +27,13 @@ class Candidates:
         self.roll, self.collection, self.original_of = roll, roll.collection, roll.original_of
         self.vectors, self.space = vectors, space_of(vectors)
         self.shot_of, self.judge, self._embedder_key = self.original_of, None, ""
+        self.are_dinov2 = is_dinov2(self.collection.embedder)
         if embedder := self.collection.embedder:
-            self.judge = judge = Judge(self.collection, self.original_of, embedder)
+            self.judge = judge = Judge(roll, embedder)
             self._embedder_key = index_key(embedder)
-            if embedder.looks_for_bursts:
-                self.shot_of = self.remembered("bursts", lambda: self._best_shots(judge, embedder))
+            self.shot_of = self.remembered(
+                "bursts", lambda: self._best_shots(judge, embedder), roll.edits
+            )
 
     def remembered(self, name: str, compute: Callable[[], Any], *inputs: Any) -> Any:
         known = self._embedder_key, self.original_of, self.shot_of, self.roll.is_suspect
@@ -38,23 +41,27 @@ class Candidates:
 
     def problem(self, points: Ints, kept: Mask, barred: Mask) -> Problem:
         """Over these photos, which are in rising order. The masks are (n_points,)."""
-        is_all = len(points) == self.space.size
-        space = self.space if is_all else space_of(self.vectors[points])
+        vectors = self.vectors if len(points) == len(self.vectors) else self.vectors[points]
+        # DINOv2's distances level off between subjects. Squared, a small subject's count for more.
+        space = space_of(vectors, "sqeuclidean" if self.are_dinov2 else "euclidean")
         return Problem.of(space, keep=kept, never=barred)
 
     def _best_shots(self, judge: Judge, embedder: Embedder) -> Ints:
         self.collection.cache.progress("Looking for bursts")
         shots, features = self.original_of.copy(), self.collection.features
         originals = np.unique(self.original_of[~self.roll.is_clutter])
-        pictures = features if len(originals) == len(features) else features.subset(originals)
-        leaders = find_bursts(pictures, embedder)
-        offsets, order = grouped(leaders, len(leaders))
+        if embedder.looks_for_bursts:
+            pictures = features if len(originals) == len(features) else features.subset(originals)
+            shots[originals] = originals[find_bursts(pictures, embedder)]
+        labels = self.roll.with_edits(shots[self.original_of])[originals]
+        offsets, order = grouped(labels, len(shots))
         bursts = [
             originals[order[offsets[at] : offsets[at + 1]]]
             for at in indices_where(np.diff(offsets) > 1)
         ]
-        for takes, (best_first, _) in zip(bursts, judge.ranked(bursts), strict=True):
-            shots[takes] = best_first[0]
+        # Most bursts get no pick, so a look at their files in full would be wasted.
+        for takes, ranked in zip(bursts, judge.ranked(bursts, closely=False), strict=True):
+            shots[takes] = ranked.photos[0]
         return np.asarray(shots[self.original_of])
 
 

@@ -7,7 +7,6 @@ import numpy as np
 from exempla._base.arrays import Ints, Mask, all_indices, indices_where
 from exempla.cluster.problem import Problem
 from exempla.cluster.search import resize
-from exempla.features.dinov2 import is_dinov2
 from exempla.tasks.summarizing.candidates import Candidates, one_each
 from exempla.tasks.summarizing.coverage import Coverage
 from exempla.tasks.summarizing.methods import METHODS
@@ -15,6 +14,7 @@ from exempla.tasks.summarizing.repeats import same_scene
 from exempla.tasks.summarizing.stand_ins import Contest, winners
 
 _MOST_ROUNDS = 12
+_MOST_WEIGHT = 2
 
 
 def choose(
@@ -35,15 +35,18 @@ def choose(
     wary = barred | candidates.roll.is_suspect & ~kept
     if len(np.unique(candidates.shot_of[photos[~wary[photos]]])) >= k:
         barred = wary
+    pictures = np.unique(candidates.original_of[photos])
     points, fixed = _points(candidates, photos, k, kept, barred)
     problem = candidates.problem(points, np.isin(points, fixed), barred[points])
+    # A moment that was worth several takes is worth a pick, though forty make it worth no more.
+    takes = np.bincount(candidates.shot_of[pictures])[candidates.shot_of[points]]
+    problem = replace(problem, weights=np.minimum(takes, _MOST_WEIGHT).astype(float))
     picks = METHODS[method](problem, min(k, int((~problem.never).sum()))).exemplars
     if not candidates.judge:
         return points[picks]
-    pictures = np.unique(candidates.original_of[photos])
     picker = _Picker(candidates, points, pictures, len(picks))
     picks = picker.polished(problem, picks, np.empty(0, np.int32))
-    if is_dinov2(candidates.collection.embedder) and not is_quick:
+    if candidates.are_dinov2 and not is_quick:
         picks = picker.without_repeats(problem, picks)
     return points[picks]
 

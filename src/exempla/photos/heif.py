@@ -1,0 +1,31 @@
+"""The thumbnail inside a HEIC, which takes a fiftieth of the time of its picture."""
+
+import io
+from dataclasses import replace
+from typing import BinaryIO
+
+import numpy as np
+
+from exempla.photos.boxes import boxes_in
+from exempla.photos.colour import VideoColour
+from exempla.photos.picture import LARGER, Picture, picture_of, size_within
+from exempla.photos.readers import open_image
+
+_LEAST_SHARE = 0.45  # Of the pixels that were asked for. An iPhone's has 320 × 240, or 320 × 180.
+_LEAST_CONTRAST = 32  # Levels. A flat one may be a stand-in, or hide the stars of a night sky.
+
+
+def preview_of(file: BinaryIO, pixels: int, video: VideoColour | None) -> Picture | None:
+    """None unless it truly shows the picture, and the file is whole."""
+    image = open_image(file, "HEIF")
+    width, height = size = image.size
+    if width * height <= LARGER * pixels:
+        return None
+    if max(box.end for box in boxes_in(file)) > file.seek(0, io.SEEK_END):
+        return None
+    # The plugin takes only a thumbnail with the picture's shape, crop, rotation and colours.
+    if not image.draft(None, size_within(size, _LEAST_SHARE * pixels)):
+        return None
+    picture = picture_of(image, pixels, size=size, video=video)
+    is_flat = np.ptp(np.asarray(picture.grey)) < _LEAST_CONTRAST
+    return None if is_flat else replace(picture, is_preview=True)
