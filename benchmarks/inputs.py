@@ -113,7 +113,7 @@ def made_up_library(count):
             own = {
                 index_key(Dinov2()): unit_vector(vector),
                 index_key(Patches()): patches(),
-                index_key(Fingerprint()): common[index_key(Fingerprint())][:9] + rng.bytes(288),
+                index_key(Fingerprint()): common[index_key(Fingerprint())][:10] + rng.bytes(288),
             }
             rows = [(key, digest, value) for key, value in (common | own).items()]
             save([FileRecord(path, stamp, "", digest, 0)], rows)

@@ -73,7 +73,7 @@ def swapped_profile():
     return srgb.replace(b"rXYZ", b"_XYZ").replace(b"bXYZ", b"rXYZ").replace(b"_XYZ", b"bXYZ")
 
 
-def raw_file(image, orientation=1):
+def raw_file(image, orientation=1, taken=None):
     """A DNG whose Bayer sensor saw this image."""
     import tifffile
 
@@ -90,5 +90,5 @@ def raw_file(image, orientation=1):
         (50728, "2I", 3, [1] * 6),
     ]
     file = io.BytesIO()
-    tifffile.imwrite(file, mosaic, photometric="cfa", extratags=tags)
+    tifffile.imwrite(file, mosaic, photometric="cfa", extratags=tags, datetime=taken)
     return file.getvalue()

@@ -171,3 +171,34 @@ def test_precompiling_covers_all_that_a_first_run_needs(trip, tmp_path, monkeypa
     for command in ("summarize", "scenes"):
         subprocess.run([sys.executable, "-m", "exempla", command, trip], check=True)
     assert set(compiled.rglob("*.nbc")) == precompiled != set()
+
+
+@pytest.mark.parametrize("form", ['"{}"\r\n', "'{}'\n", "{}\0", " {} \n"])
+def test_a_list_of_paths_as_people_make_it(run, album, monkeypatch, form):
+    monkeypatch.setenv("HOME", str(album.parent))
+    listed = "".join(map(form.format, [album / "red-00.jpg", "~/album/red-01.jpg"]))
+    document = run.json("index", "-", stdin=listed)
+    assert (document["stats"]["photos"], document["skipped"]) == (2, [])
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_a_list_that_is_not_utf8_is_called_so(run, album, encoding):
+    (album / "red-00.jpg").rename(album / "café.jpg")
+    result = run("index", "-", stdin=f"{album}/café.jpg\r\n".encode(encoding))
+    assert (result.exit_code, "not UTF-8" in result.stderr) == (2, True)
+
+
+def test_no_threads_is_a_plain_error(run, album, monkeypatch):
+    monkeypatch.setenv("EXEMPLA_THREADS", "0")
+    result = run("summarize", album, "--features", "color")
+    assert (result.exit_code, "EXEMPLA_THREADS must be" in result.stderr) == (2, True)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a full device")
+@pytest.mark.parametrize("option", ["--json", "--list"])
+def test_a_full_output_is_a_plain_error(album, option):
+    command = sys.executable, "-m", "exempla", "summarize", album, "--features", "color", option
+    with open("/dev/full", "w") as full:
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, "Traceback" in done.stderr) == (1, False)
+    assert done.stderr.endswith("Error: Cannot write the output: No space left on device.\n")

@@ -241,3 +241,55 @@ def test_real_colours(samples, name, place, colour):
 @pytest.mark.parametrize("name", ["basn0g16.png", "L_12__128x128.heif", "16bit.cropped.tif"])
 def test_real_deep_greys_are_gradients(samples, name):
     assert len(np.unique(samples[name].image)) > 100
+
+
+@pytest.mark.parametrize("options", [{"quality": 90}, {"lossless": True}])
+def test_a_jpeg_xl_is_turned_once(options):
+    pytest.importorskip("pillow_jxl")
+    tags = Image.Exif()
+    tags[0x0112] = 6
+    stored = picture(0).rotate(90, expand=True)
+    content = encoded(stored, "JXL", exif=tags.tobytes(), **options)
+    assert gap(decode(io.BytesIO(content), "a", 120_000).image, picture(0)) < 4
+
+
+@pytest.mark.parametrize("size", [(64, 64), (240, 180), (17, 9), (9000, 3), (256, 8), (640, 360)])
+@pytest.mark.parametrize("use_container", [False, True])
+def test_a_jpeg_xl_is_measured_before_it_is_decoded(monkeypatch, size, use_container):
+    pytest.importorskip("pillow_jxl")
+    content = encoded(Image.new("RGB", size), "JXL", use_container=use_container, effort=1)
+    monkeypatch.setattr("exempla.photos.pixel_limit.MOST_PIXELS", 100)
+    monkeypatch.delattr("pillow_jxl.JpegXLImagePlugin.Decoder")
+    with pytest.raises(UnreadableError, match=f"{size[0]} × {size[1]} pixels"):
+        decode(io.BytesIO(content), "a", 1000)
+
+
+def test_a_cameras_adobe_rgb_needs_no_profile():
+    tags = Image.Exif()
+    tags[0x8769] = {0xA001: 0xFFFF, 0xA005: {1: "R03"}}
+    # sRGB's pure red and green, in Adobe RGB.
+    for stored, shown in (((219, 0, 0), (255, 0, 0)), ((144, 255, 60), (0, 255, 0))):
+        content = encoded(Image.new("RGB", (16, 16), stored), exif=tags, quality=100)
+        assert decode(io.BytesIO(content), "a", 256).image.getpixel((8, 8)) == pytest.approx(
+            shown, abs=14
+        )
+
+
+def test_a_raw_file_that_cannot_be_developed_gives_its_preview_or_a_plain_reason(monkeypatch):
+    import rawpy
+
+    class Undevelopable(rawpy.RawPy):
+        def postprocess(self, **_):
+            raise rawpy.LibRawFileUnsupportedError(b"Unsupported file format")
+
+    def opened(file):
+        (raw := Undevelopable()).open_buffer(file)
+        return raw
+
+    monkeypatch.setattr(rawpy, "imread", opened)
+    file = io.BytesIO(raw_file(picture(0)))
+    with pytest.raises(UnreadableError, match=r"RAW: unsupported file format$"):
+        decode(file, "a.dng", 10**8)
+    preview = rawpy.Thumbnail(rawpy.ThumbFormat.JPEG, encoded(picture(1)))
+    Undevelopable.extract_thumb = lambda _: preview
+    assert gap(decode(file, "a.dng", 10**8).image, picture(1)) < 4

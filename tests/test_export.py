@@ -2,6 +2,7 @@ import csv
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -13,10 +14,11 @@ from PIL import Image
 
 import exempla
 from exempla._base import atomic
+from exempla.decisions import Decisions
 
 
 def files_in(folder):
-    paths = (path for path in Path(folder).rglob("*") if path.is_file())
+    paths = (path for path in Path(folder).rglob("*") if path.is_file() and path.name[0] != ".")
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
@@ -61,7 +63,7 @@ def test_a_folder_for_each_group_as_links(run, album):
         "summarize", album, "-k", 3, "--export", "out", "--export-groups", "--export-as", "link"
     )["groups"]
     for folder, group in zip(sorted(Path("out").iterdir()), groups, strict=True):
-        assert {os.readlink(link) for link in folder.iterdir()} == set(group["members"])
+        assert {os.readlink(link) for link in folder.glob("*.jpg")} == set(group["members"])
 
 
 def test_prints_are_upright_jpegs_with_the_date_and_no_place(run, tmp_path):
@@ -71,7 +73,7 @@ def test_prints_are_upright_jpegs_with_the_date_and_no_place(run, tmp_path):
     (tmp_path / "two.dng").write_bytes(raw_file(picture(1)))
     for _ in range(2):
         run.json("summarize", tmp_path, "--export", "out", "--export-as", "print")
-    assert sorted(os.listdir("out")) == ["one.jpg", "two.jpg"]
+    assert sorted(files_in("out")) == ["one.jpg", "two.jpg"]
     printed = Image.open("out/one.jpg")
     assert (printed.format, printed.size) == ("JPEG", (900, 600))
     assert gap(printed, picture(0, size=(900, 600))) < 2
@@ -120,6 +122,55 @@ def test_a_photo_that_vanished_fails_alone(album):
     summary = exempla.summarize(album, 3, features="color")
     os.unlink(summary.exemplars[0])
     assert [file.status for file in summary.export("out")] == ["failed", "written", "written"]
+
+
+def test_an_export_in_which_a_file_failed_is_a_failure(run, album, monkeypatch):
+    def failing(path):
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr("exempla.export.plan.content_of", failing)
+    result = run("summarize", album, "-k", 3, "--features", "color", "--export", "out")
+    assert (result.exit_code, "3 files could not be exported" in result.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("place", ["best", "."])
+@pytest.mark.parametrize("options", [["--export-groups"], ["--export-as", "print"], []])
+def test_an_export_inside_its_source_is_not_read_back(run, album, place, options):
+    arguments = "summarize", album, "-k", 3, "--export", album / place, *options
+    run.json(*arguments)
+    before, again = files_in(album), run.json(*arguments)
+    assert (files_in(album), again["stats"]["photos"]) == (before, 18)
+
+
+def test_exported_photos_count_on_their_own_and_so_do_those_put_among_them(run, album):
+    pick, *_ = run.json("summarize", album, "-k", 3, "--export", album / "best")["picks"]
+    assert run.json("index", album / "best")["stats"]["photos"] == 3
+    os.unlink(pick)
+    picture(99).save(album / "best/new.jpg")
+    assert run.json("index", album)["stats"]["photos"] == 19
+
+
+@pytest.mark.parametrize("kind", ["copy", "link"])
+def test_a_group_keeps_its_folder_when_its_exemplar_changes(album, kind):
+    library = exempla.Library(album, features="color")
+    (first := library.summarize(3)).export("out", kind, groups=True)
+    Decisions().add("keep", first.groups[0].members[-1].digest)
+    assert (second := library.summarize(3)).exemplars != first.exemplars
+    assert {file.status for file in second.export("out", kind, groups=True)} == {"present"}
+
+
+def test_equal_names_take_no_more_looking_than_their_count(tmp_path, monkeypatch):
+    for seed in range(60):
+        (tmp_path / str(seed)).mkdir()
+        picture(seed, size=(16, 12)).save(tmp_path / str(seed) / "IMG.ppm")
+    paths, looks = sorted(tmp_path.glob("*/IMG.ppm")), []
+    vectors, lexists = np.arange(60)[:, None], os.path.lexists
+    monkeypatch.setattr(os.path, "lexists", lambda path: looks.append(path) or lexists(path))
+    for order, status in ((1, "written"), (-1, "present")):
+        summary = exempla.summarize(paths, 60, embeddings=vectors[::order])
+        summary = replace(summary, groups=summary.groups[::order])
+        assert {file.status for file in summary.export("out")} == {status}
+    assert (len(files_in("out")), len(looks) < 10 * 60) == (60, True)
 
 
 def test_a_killed_writer_leaves_no_half_file():

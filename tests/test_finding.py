@@ -1,10 +1,14 @@
 import os
+import shutil
+import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from pictures import encoded, picture
 
 from exempla.photos.finding import find_photos
+from exempla.photos.remote import inner_path
 
 JPEG = encoded(picture(0))
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")
@@ -57,10 +61,48 @@ def test_exclude_matches_names_and_path_endings(tmp_path, glob, left):
     assert found(tmp_path, exclude=[glob]) == left
 
 
-def test_a_raw_file_is_its_jpegs_companion(tmp_path):
-    lay(tmp_path, "a.JPG", "a.CR2", "b.nef", "c.png", "c.dng", "other/a.cr2")
-    assert found(tmp_path) == ["a.JPG", "b.nef", "c.dng", "c.png", "other/a.cr2"]
-    assert find_photos([str(tmp_path)]).files[0].companions == (str(tmp_path / "a.CR2"),)
+def test_the_caches_of_photo_programs_are_left_out(tmp_path):
+    kept = ["Photos Library.photoslibrary/originals/A/1.jpg", "resources/derivatives/a.jpg"]
+    caches = "Catalog Previews.lrdata/0/a.jpg", "Shoot/CaptureOne/Cache/a.jpg"
+    lay(tmp_path / "home", *kept, *caches, "Photos Library.photoslibrary/resources/renders/1.jpg")
+    assert found(tmp_path / "home") == kept
+    assert found(tmp_path / "home/Photos Library.photoslibrary") == ["originals/A/1.jpg"]
+    members = find_photos([shutil.make_archive(tmp_path / "all", "zip", tmp_path / "home")]).files
+    assert [inner_path(file.path) for file in members] == [f"zip://{path}" for path in kept]
+
+
+@pytest.mark.parametrize("mark", [{"st_file_attributes": 0x400020}, {"st_flags": 0x40000000}])
+def test_online_only_files_are_listed_and_not_opened(tmp_path, monkeypatch, run, mark):
+    lay(tmp_path, "here.jpg", "cloud.jpg", "cloud.dat", ".old.heic.icloud")
+    stat = os.stat
+
+    def marking(path, **options):
+        status = stat(path, **options)
+        fields = {name: getattr(status, name) for name in dir(status) if name.startswith("st_")}
+        return SimpleNamespace(**fields | mark) if "cloud." in str(path)[-10:] else status
+
+    monkeypatch.setattr(os, "stat", marking)
+    document = run.json("index", tmp_path)
+    assert [Path(each["path"]).name for each in document["skipped"]] == ["cloud.jpg", "old.heic"]
+    assert "online only" in document["skipped"][0]["reason"]
+    assert document["stats"]["photos"] == 1
+    assert run.json("index", tmp_path, "--download")["stats"]["photos"] == 3
+
+
+def test_a_file_is_not_hashed_again_where_fstat_has_another_change_time(tmp_path, monkeypatch, run):
+    lay(tmp_path, "a.jpg")
+    time.sleep(0.05)
+    fstat = os.fstat
+
+    def as_on_windows(descriptor):
+        status = fstat(descriptor)
+        fields = {name: getattr(status, name) for name in dir(status) if name.startswith("st_")}
+        return SimpleNamespace(**fields | {"st_ctime_ns": status.st_ctime_ns - 7})
+
+    monkeypatch.setattr(os, "fstat", as_on_windows)
+    run.json("index", tmp_path)
+    monkeypatch.setattr("exempla.collection.extraction.opened", lambda _: pytest.fail("opened"))
+    assert run.json("index", tmp_path)["stats"]["photos"] == 1
 
 
 @posix

@@ -42,7 +42,7 @@ def test_clutter_is_never_picked_and_stays_in_sight(roll, run, page):
     assert [Path(aside["path"]).name for aside in document["set_aside"]] == names
     assert all(Path(aside["path"]).stem in aside["reason"] for aside in document["set_aside"])
     assert len(document["picks"]) == sum(len(group["members"]) for group in document["groups"]) == 8
-    assert sorted(path.name for path in Path("out/set_aside").iterdir()) == names
+    assert sorted(path.name for path in Path("out/set_aside").glob("*.jpg")) == names
     with open("rows.csv", encoding="utf-8-sig") as file:
         rows = [row for row in csv.DictReader(file) if row["set_aside"] == "True"]
     assert [(f"{row['kind']}.jpg", row["pick"]) for row in rows] == [(n, "False") for n in names]

@@ -1,5 +1,9 @@
 import os
+import shutil
+import threading
 import zipfile
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -59,6 +63,51 @@ def test_a_damaged_archive_is_named_with_its_cause(run):
     assert "set.zip: file is not a zip file" in result.stderr
 
 
+@pytest.mark.parametrize("start", ["./", "/", "./set//"])
+def test_members_are_found_however_their_paths_start(run, start):
+    with zipfile.ZipFile("set.zip", "w") as file:
+        file.writestr(f"{start}a.jpg", encoded(picture(0)))
+    (member,) = run.json("summarize", "set.zip")["picks"]
+    assert run.json("summarize", member)["picks"] == [member]
+
+
+@pytest.mark.parametrize(("at", "value", "cause"), [(8, 1, "encrypted"), (10, 9, "Deflate64")])
+def test_what_cannot_be_unpacked_is_named_at_once(run, monkeypatch, at, value, cause):
+    with zipfile.ZipFile("set.zip", "w") as file:
+        file.writestr("a.jpg", encoded(picture(0)))
+    content = bytearray(Path("set.zip").read_bytes())
+    content[content.rindex(b"PK\1\2") + at] = value
+    Path("set.zip").write_bytes(content)
+    monkeypatch.setattr(remote, "_PAUSES", (600,))
+    assert cause in run("summarize", "set.zip", "--features", "color").stderr
+
+
+def test_a_tar_gives_the_groups_of_its_folder(run, album):
+    archive = shutil.make_archive("set", "tar", album)
+    packed = run.json("summarize", f"tar://::{archive}", "-k", 3)
+    assert names_by_group(packed) == names_by_group(run.json("summarize", album, "-k", 3))
+    assert run.json("summarize", archive, "-k", 3)["groups"] == packed["groups"]
+
+
+def test_a_file_url_is_decoded(run, album):
+    folder = album.rename(album.with_name("My Photos #1"))
+    assert run.json("index", folder.as_uri())["stats"]["photos"] == 18
+
+
+def test_the_http_url_of_one_photo(run, album, monkeypatch):
+    pytest.importorskip("aiohttp")
+    monkeypatch.setattr(remote, "_PAUSES", (600,))
+    handler = partial(SimpleHTTPRequestHandler, directory=album)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        top = f"http://127.0.0.1:{server.server_port}"
+        document = run.json("summarize", f"{top}/red-00.jpg", f"{top}/absent.jpg")
+        assert run.json("index", f"{top}/")["stats"]["photos"] == 18
+        server.shutdown()
+    assert document["picks"] == [f"{top}/red-00.jpg"]
+    assert document["skipped"][0]["reason"] == "no such file or directory"
+
+
 def test_a_bucket_gives_the_groups_of_a_folder_and_is_downloaded_once(run, album, bucket):
     bucket.upload(album)
     first = run.json("summarize", bucket.url, "-k", 3)
@@ -81,9 +130,10 @@ def test_an_archive_in_a_bucket(run, album, bucket, tmp_path):
     document = run.json("summarize", f"{bucket.url}/set.zip", "-k", 3, "--export", "picks")
     assert [len(group["members"]) for group in document["groups"]] == [8, 6, 4]
     assert all(
-        pick.read_bytes() == (album / pick.name).read_bytes() for pick in Path("picks").iterdir()
+        pick.read_bytes() == (album / pick.name).read_bytes()
+        for pick in Path("picks").glob("*.jpg")
     )
-    assert len(os.listdir("picks")) == 3
+    assert len(list(Path("picks").glob("*.jpg"))) == 3
 
 
 def test_dates_select_among_objects(run, bucket):

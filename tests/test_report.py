@@ -1,5 +1,7 @@
 import io
 import os
+import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -159,3 +161,12 @@ def test_a_rewritten_report_drops_thumbnails_that_it_no_longer_shows(summary, al
     picture(0).save("out/thumbnails/mine.jpg")
     exempla.summarize(album.glob("blue*"), 2, features="color").save_report("out")
     assert len(list(Path("out/thumbnails").glob("*.jpg"))) == 4 + 1
+
+
+def test_two_reports_to_one_folder_leave_a_whole_one(album):
+    halves = [exempla.summarize(album.glob(f"{tint}*"), 2, features="color") for tint in TINTS]
+    for _ in range(10):
+        with ThreadPoolExecutor(3) as pool:
+            (page,) = set(pool.map(lambda summary: summary.save_report("out"), halves))
+        named = set(re.findall(r"thumbnails/(\w+\.jpg)", page.read_text()))
+        assert named == {path.name for path in Path("out/thumbnails").glob("*.jpg")}

@@ -62,7 +62,7 @@ def extract_from_jpeg(
 def extracted(
     extractors: Sequence[Extractor], picture_at: Callable[[int, bool], Picture]
 ) -> dict[str, bytes]:
-    """Features by key. `picture_at` takes what an extractor asks of `decode`, once for each size."""
+    """Features by key. `picture_at` is asked once for each size, with or without a preview."""
     picture_at, features = cache(picture_at), {}
     for extractor in extractors:
         picture = picture_at(extractor.pixels, extractor.takes_preview)

@@ -38,15 +38,18 @@ class _Side(NamedTuple):
     digest: bytes
     pixels: int
     thumbnail: bytes
+    is_preview: bool
 
 
 def compared_in_full(features: PhotoFeatures, pairs: Ints) -> Iterator[tuple[float, float]]:
     """For each pair, whether each of the two is an original of the other. NaN if that failed."""
-    pixels = pixels_of(features.table(Fingerprint()))
+    fingerprints = features.table(Fingerprint())
+    pixels, is_preview = pixels_of(fingerprints), fingerprints["is_preview"]
 
     def sides(photos: Ints) -> Iterator[_Side]:
         for at, jpeg in zip(photos.tolist(), features.values(Thumbnail(), photos), strict=True):
-            yield _Side(features.sources[at], features.digests[at], int(pixels[at]), jpeg)
+            source, digest = features.sources[at], features.digests[at]
+            yield _Side(source, digest, int(pixels[at]), jpeg, bool(is_preview[at]))
 
     has_images = any(isinstance(features.sources[at], MemoryPhoto) for at in pairs.ravel().tolist())
     workers = THREADS if has_images else features.cache.workers
@@ -59,9 +62,10 @@ def compared_in_full(features: PhotoFeatures, pairs: Ints) -> Iterator[tuple[flo
 def _compared(job: tuple[int, _Side, _Side]) -> tuple[bool, bool] | None:
     """Whether each is an original of the other. None if a file is no longer as it was indexed."""
     _, *sides = job
-    if max(side.pixels for side in sides) > _QUICKLY_READ:
+    are_comparable = sides[0].is_preview == sides[1].is_preview
+    if are_comparable and max(side.pixels for side in sides) > _QUICKLY_READ:
         one, two = (Image.open(io.BytesIO(side.thumbnail)) for side in sides)
-        is_resized = sides[0].pixels != sides[1].pixels
+        is_resized = sides[0].pixels != sides[1].pixels or sides[0].is_preview
         most = _PLAINLY_CHANGED_IF_RESIZED if is_resized else _PLAINLY_CHANGED
         if change_between(one, two, resampled=is_resized) > most:
             return False, False

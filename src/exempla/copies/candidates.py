@@ -59,9 +59,10 @@ def _resemble(first: Any, second: Any) -> Mask:
     luma, chroma = (first[part].astype(np.float32) - second[part] for part in ("luma", "chroma"))
     contrast = np.minimum(first["luma"].std(axis=1), second["luma"].std(axis=1))
     shapes = [np.log(photo["width"] / photo["height"]) for photo in (first, second)]
+    slack = 1 + (first["is_preview"] != second["is_preview"])  # A thumbnail is a rough copy itself.
     return np.asarray(
-        (np.sqrt(np.square(luma).mean(axis=1)) <= np.minimum(0.8 + 0.08 * contrast, 2.5))
-        & (np.abs(chroma).max(axis=1) <= np.minimum(1 + contrast, 5))
+        (np.sqrt(np.square(luma).mean(axis=1)) <= slack * np.minimum(0.8 + 0.08 * contrast, 2.5))
+        & (np.abs(chroma).max(axis=1) <= slack * np.minimum(1 + contrast, 5))
         & (np.abs(shapes[0] - shapes[1]) < 0.03)
     )
 

@@ -15,6 +15,7 @@ RECORD = np.dtype(
         ("width", "<u4"),
         ("height", "<u4"),
         ("truncated", "?"),
+        ("is_preview", "?"),  # Whether the usual features are from a thumbnail inside the file.
         ("luma", "u1", LUMA_SIDE**2),
         ("chroma", "u1", 2 * _CHROMA_SIDE**2),
     ]
@@ -22,7 +23,7 @@ RECORD = np.dtype(
 
 
 class Fingerprint(Extractor):
-    key, dtype = "fingerprint-1", RECORD
+    key, dtype = "fingerprint-2", RECORD
 
     def extract(self, picture: Picture) -> bytes:
         # The triangle filter spreads each pixel over cells, so that a shift by one moves little.
@@ -33,6 +34,7 @@ class Fingerprint(Extractor):
         fields = (
             *picture.size,
             picture.truncated,
+            picture.is_preview,
             np.asarray(miniature)[..., 0].ravel(),
             chroma.ravel(),
         )

@@ -22,7 +22,6 @@ RECORD = np.dtype(
         ("black", "<f2"),  # The shares of pixels that are clipped.
         ("white", "<f2"),
         ("bits", "<f2"),  # Of the file, for each pixel.
-        ("is_rough", "?"),  # Whether it is from a thumbnail inside the file.
         ("fine", "<f2", (GRID, GRID)),  # Levels of fine detail in each cell of the frame.
         ("coarse", "<f2", (GRID, GRID)),
     ]
@@ -32,7 +31,7 @@ _CELL_PIXELS = 1500
 
 
 class Quality(Extractor):
-    key, dtype = "quality-4", RECORD
+    key, dtype = "quality-3", RECORD
 
     def extract(self, picture: Picture) -> bytes:
         levels = np.asarray(picture.grey)
@@ -46,7 +45,6 @@ class Quality(Extractor):
             shares[:8].sum(),
             shares[250:].sum(),
             min(8 * picture.file_length / math.prod(picture.size), 24) or 24,
-            picture.is_preview,
             *_cell_details(picture.grey),
         )
         return np.array(fields, RECORD).tobytes()

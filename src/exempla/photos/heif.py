@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import BinaryIO
 
 import numpy as np
+from PIL import Image
 
 from exempla.photos.boxes import boxes_in
 from exempla.photos.colour import VideoColour
@@ -27,5 +28,8 @@ def preview_of(file: BinaryIO, pixels: int, video: VideoColour | None) -> Pictur
     if not image.draft(None, size_within(size, _LEAST_SHARE * pixels)):
         return None
     picture = picture_of(image, pixels, size=size, video=video)
-    is_flat = np.ptp(np.asarray(picture.grey)) < _LEAST_CONTRAST
-    return None if is_flat else replace(picture, is_preview=True)
+    if np.ptp(np.asarray(picture.grey)) < _LEAST_CONTRAST:
+        return None
+    # At the usual size, so that it compares with the pictures of other files.
+    enlarged = picture.image.resize(size_within(picture.size, pixels), Image.Resampling.LANCZOS)
+    return replace(picture, image=enlarged, is_preview=True)

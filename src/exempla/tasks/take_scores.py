@@ -23,7 +23,7 @@ _LESS_UPRIGHT = 0.2  # A difference of chances.
 _SIDEWAYS = 0.3  # The chance of being upright, where no other take can confirm it.
 _SHARP_ENOUGH = 0.1
 # Differences of merit that a full decode may overturn: among thumbnails, and beside other files.
-_NARROW, _NARROW_IF_MIXED = 0.1, 0.7
+_NARROW, _NARROW_IF_MIXED = 0.06, 0.7
 _MOST_FINALISTS = 4
 
 
@@ -68,11 +68,7 @@ def close_scores_of_takes(
 ) -> list[Floats]:
     """Like `scores_of_takes`. Where a thumbnail stood in and the lead is narrow, it is decoded."""
     scores = scores_of_takes(features, scenes, can_align=can_align)
-    if not scenes:
-        return scores
-    involved = np.unique(np.concatenate(scenes))
-    is_rough = np.zeros(len(features), bool)
-    is_rough[involved] = features.subset(involved).table(quality.Quality())["is_rough"]
+    is_rough = features.table(Fingerprint())["is_preview"]
     finals = {
         at: rows
         for at, takes in enumerate(scenes)
@@ -82,7 +78,7 @@ def close_scores_of_takes(
         return scores
     finalists = features.subset(np.concatenate([scenes[at][rows] for at, rows in finals.items()]))
     qualities = finalists.table(quality.Quality()).copy()
-    rough = indices_where(qualities["is_rough"])
+    rough = indices_where(finalists.table(Fingerprint())["is_preview"])
     # One that fails to decode keeps what its thumbnail gave.
     for at, value in finalists.available(quality.FullQuality(), rough).items():
         qualities[at] = np.frombuffer(value, quality.RECORD)[0]
