@@ -1,4 +1,4 @@
-"""Check that the dependencies come as wheels on each system and Python that the README names."""
+"""Check that the dependencies come as wheels on each system that the README names."""
 
 import os
 import subprocess
@@ -7,31 +7,29 @@ import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-# The oldest and the newest. A library that has wheels for both has them for those between.
-PYTHONS = {
-    "x86_64-manylinux_2_28": ("3.11", "3.14"),
-    "aarch64-manylinux_2_28": ("3.11", "3.14"),
-    "aarch64-apple-darwin": ("3.11", "3.14"),
-    "x86_64-apple-darwin": ("3.11", "3.13"),
-    "x86_64-pc-windows-msvc": ("3.11", "3.14"),
-}
+SYSTEMS = (
+    "x86_64-manylinux_2_28",
+    "aarch64-manylinux_2_28",
+    "aarch64-apple-darwin",
+    "x86_64-pc-windows-msvc",
+    "aarch64-pc-windows-msvc",
+)
 
 project = tomllib.loads(Path("pyproject.toml").read_text("utf-8"))["project"]
 requirements = [*project["dependencies"], *project["optional-dependencies"]["demo"]]
 
 
-def resolve(system, python):
+def resolve(system):
     command = [sys.executable, "-m", "uv", "pip", "compile", "-", "-q", "--only-binary", ":all:"]
     subprocess.run(
-        [*command, "--python-platform", system, "--python-version", python],
+        [*command, "--python-platform", system, "--python", sys.executable],
         input="\n".join(requirements).encode(),
-        env=os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"},
+        env=os.environ | {"MACOSX_DEPLOYMENT_TARGET": "15.0"},
         stdout=subprocess.DEVNULL,
         check=True,
     )
 
 
-with ThreadPoolExecutor(3) as pool:
-    for job in [pool.submit(resolve, system, at) for system in PYTHONS for at in PYTHONS[system]]:
-        job.result()
-print(f"The dependencies resolve to wheels on {len(PYTHONS)} systems.")
+with ThreadPoolExecutor() as pool:
+    list(pool.map(resolve, SYSTEMS))
+print(f"The dependencies resolve to wheels on {len(SYSTEMS)} systems.")

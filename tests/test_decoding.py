@@ -1,6 +1,7 @@
 import io
 import struct
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pillow_heif
@@ -243,14 +244,17 @@ def test_real_deep_greys_are_gradients(samples, name):
     assert len(np.unique(samples[name].image)) > 100
 
 
-@pytest.mark.parametrize("options", [{"quality": 90}, {"lossless": True}])
-def test_a_jpeg_xl_is_turned_once(options):
+def test_a_jpeg_xl_is_turned_once():
+    """turned.jxl is this picture through `cjxl -j 0`, with the turn in its header."""
     pytest.importorskip("pillow_jxl")
-    tags = Image.Exif()
+    tags, upright = Image.Exif(), picture(0, size=(96, 72))
     tags[0x0112] = 6
-    stored = picture(0).rotate(90, expand=True)
-    content = encoded(stored, "JXL", exif=tags.tobytes(), **options)
-    assert gap(decode(io.BytesIO(content), "a", 120_000).image, picture(0)) < 4
+    only_exif = encoded(upright.rotate(90, expand=True), "JXL", exif=tags.tobytes())
+    box = b"Exif" + bytes(4) + tags.tobytes()[6:]
+    turned = Path(__file__).with_name("turned.jxl").read_bytes()
+    both = turned[:32] + (4 + len(box)).to_bytes(4) + box + turned[32:]
+    for content in (turned, only_exif, both):
+        assert gap(decode(io.BytesIO(content), "a", 120_000).image, upright) < 6
 
 
 @pytest.mark.parametrize("size", [(64, 64), (240, 180), (17, 9), (9000, 3), (256, 8), (640, 360)])

@@ -14,6 +14,7 @@ import exempla
 from exempla.decisions import Decisions
 from exempla.features.time_and_place import RECORD
 from exempla.matching.events import find_events
+from exempla.photos.capture import DateSource
 from exempla.photos.gazetteer import towns_at
 
 START = datetime(2026, 7, 6, 9)
@@ -23,7 +24,11 @@ ROME, FLORENCE, PISA = (41.8902, 12.4922), (43.7731, 11.256), (43.723, 10.3966)
 def events_of(*photos):
     """Each photo is its minutes from the start, or None, and its place, or None."""
     rows = [
-        ("NaT" if minutes is None else START + timedelta(minutes=minutes), place or np.nan)
+        (
+            "NaT" if minutes is None else START + timedelta(minutes=minutes),
+            place or np.nan,
+            DateSource.EXIF,
+        )
         for minutes, place in photos
     ]
     return find_events(np.array(rows, RECORD))

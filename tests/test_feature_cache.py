@@ -62,7 +62,7 @@ def test_a_key_follows_its_inputs(monkeypatch):
     before = both()
     monkeypatch.setattr(Thumbnail, "key", "thumbnail-2")
     assert ((after := both()) != before).tolist() == [False, True]
-    monkeypatch.setattr("exempla.features.DECODER", "decoder-2")
+    monkeypatch.setattr("exempla.features.DECODER", "decoder-0")
     assert (both() != after).all()
 
 
@@ -187,7 +187,7 @@ def test_the_remembered_answers_are_bounded(album, monkeypatch):
     for k in range(1, 6):
         library.summarize(k)
     counts = upkeep.describe(Index()).features
-    assert sorted(counts[key] for key in counts if key.startswith("remembered")) == [1, 1, 2, 2]
+    assert sorted(counts[key] for key in counts if key.startswith("remembered")) == [1, 1, 1, 2, 2]
 
 
 def test_a_comparison_that_failed_is_made_again(album, monkeypatch):

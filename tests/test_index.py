@@ -130,8 +130,8 @@ def test_an_edit_is_seen_in_a_folder_that_was_remembered_whole(run, album, cache
 
 
 def test_a_file_that_vanishes_or_changes_midway_is_skipped(album, monkeypatch):
-    def decode_while_edited(file, path, pixels):
-        found = decode(file, path, pixels)
+    def decode_while_edited(file, path, *size):
+        found = decode(file, path, *size)
         if path.endswith("red-01.jpg"):
             Path(path).write_bytes(CONTENTS[0])
         return found

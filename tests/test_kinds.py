@@ -71,10 +71,10 @@ def test_a_kept_one_is_a_pick_and_its_copies_follow_it(roll):
 
 
 def test_where_clutter_is_most_none_is_set_aside(roll):
-    for seed in range(10, 16):
+    for seed in range(10, 20):
         screenshot(seed, SOURCES).save(roll / f"{seed}.png")
     summary = exempla.summarize(roll, 50)
-    assert (summary.set_aside, len(summary.groups)) == ((), 18)
+    assert (summary.set_aside, len(summary.groups)) == ((), 22)
 
 
 def test_scenes_keep_and_mark_it(roll, run):

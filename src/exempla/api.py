@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from exempla._base.progress import Progress, unwatched
 from exempla.collection.given_vectors import Embeddings
@@ -26,9 +26,7 @@ from exempla.tasks.search import check_search
 if TYPE_CHECKING:
     from exempla.export.files import Exported
 
-_Path: TypeAlias = str | os.PathLike[str]
-_Arguments = ParamSpec("_Arguments")
-_Result = TypeVar("_Result", bound=Grouping)
+type _Path = str | os.PathLike[str]
 
 
 class _Reported(Grouping):
@@ -78,7 +76,7 @@ class _Exportable(_Tabled):
         xmp: bool = False,
         dry_run: bool = False,
         progress: Progress = unwatched,
-    ) -> "list[Exported]":
+    ) -> "list[Exported]":  # noqa: UP037 - `inspect.signature` would look the name up.
         """Put the picks in a folder, or with `groups` every photo, in a folder for each group.
 
         `kind` is "copy", "link" (symbolic) or "print" (JPEGs). `xmp` adds sidecars with a rating
@@ -131,13 +129,13 @@ class Matches(PlainMatches, _Reported):
     """The `matches` of a `query`, the best first, each with a `photo`, `score` and `confident`."""
 
 
-def _returning(
-    kind: type[_Result], method: Callable[_Arguments, Grouping]
-) -> Callable[_Arguments, _Result]:
+def _returning[Result: Grouping, **Arguments](
+    kind: type[Result], method: Callable[Arguments, Grouping]
+) -> Callable[Arguments, Result]:
     """The method, with its result as one of the classes above."""
 
     @wraps(method)
-    def call(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
+    def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
         plain = method(*arguments, **keywords)
         return kind(**{field.name: getattr(plain, field.name) for field in fields(plain)})
 

@@ -1,14 +1,14 @@
 """The array types that the layers pass to each other. Indices are int32, as kernels expect."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Ints: TypeAlias = NDArray[np.signedinteger[Any]]
-Mask: TypeAlias = NDArray[np.bool_]
-Pixels: TypeAlias = NDArray[np.uint8]
+type Floats = NDArray[np.floating[Any]]
+type Ints = NDArray[np.signedinteger[Any]]
+type Mask = NDArray[np.bool_]
+type Pixels = NDArray[np.uint8]
 
 
 def all_indices(size: int) -> Ints:

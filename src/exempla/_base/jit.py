@@ -9,11 +9,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # An unsigned index spares Numba the test for a negative one, which also blocks vectorisation.
 unsigned: Callable[[Any], Any] = np.uint64
@@ -35,11 +33,11 @@ class _Deferred:
         return self._made
 
 
-def kernel(function: _Function, **options: Any) -> _Function:
-    return cast(_Function, _Deferred(partial(_dispatcher_for, function, options)))
+def kernel[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
+    return cast(Function, _Deferred(partial(_dispatcher_for, function, options)))
 
 
-def summing_kernel(function: _Function) -> _Function:
+def summing_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel whose sums may be reordered to use vector units. Infinities keep their meaning."""
     return kernel(function, fastmath={"reassoc", "contract", "nsz"})
 

@@ -9,15 +9,11 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
 
 from exempla._base.errors import UsageError
 
 _WORKER_NAME = "exempla-worker"
 _callers = threading.local()
-
-_Job = TypeVar("_Job")
-_Result = TypeVar("_Result")
 
 
 def thread_count() -> int:
@@ -31,9 +27,9 @@ def thread_count() -> int:
     return os.cpu_count() or 1
 
 
-def in_threads(
-    work: Callable[[_Job], _Result], jobs: Iterable[_Job], *, worthwhile: bool = True
-) -> Iterator[_Result]:
+def in_threads[Job, Result](
+    work: Callable[[Job], Result], jobs: Iterable[Job], *, worthwhile: bool = True
+) -> Iterator[Result]:
     """Like `map`, with a bounded number of jobs in flight. Serial unless `worthwhile`."""
     # A worker that waited for other workers could wait for ever.
     is_worker = threading.current_thread().name.startswith(_WORKER_NAME)
@@ -42,7 +38,7 @@ def in_threads(
         yield from map(work, jobs)
         return
     pool = _pool(threads)
-    pending: deque[Future[_Result]] = deque()
+    pending: deque[Future[Result]] = deque()
     try:
         for job in jobs:
             pending.append(pool.submit(work, job))

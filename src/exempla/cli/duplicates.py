@@ -61,7 +61,7 @@ def duplicates(
     print_warnings(result.skipped, result.notes)
 
 
-def _print_text(result: "Duplicates") -> None:
+def _print_text(result: Duplicates) -> None:
     rows = [
         (nearby(copy), group.duplication(copy), in_bytes(group.bytes[copy]), nearby(group.original))
         for group in result.groups

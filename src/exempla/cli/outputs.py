@@ -36,7 +36,8 @@ class Outputs:
     null: options.Null = False
     as_json: options.Json = False
     written: dict[str, str] = field(default_factory=dict, init=False)
-    exported: "list[Exported]" = field(default_factory=list, init=False)
+    # Quoted, since `inspect.signature` would look the name up.
+    exported: "list[Exported]" = field(default_factory=list, init=False)  # noqa: UP037
 
     def check(self, others_asked: bool = False, default_out: Path = options.DEFAULT_OUT) -> None:
         """Refuse before any long work."""
@@ -63,7 +64,7 @@ class Outputs:
                 if path:
                     check(path)
 
-    def write(self, result: "Summary | Scenes", progress: Progress) -> None:
+    def write(self, result: Summary | Scenes, progress: Progress) -> None:
         if self.export:
             self.exported = result.export(
                 self.export,
@@ -76,7 +77,7 @@ class Outputs:
         self.write_reports(result, progress)
         self.save("contact_sheet", self.contact_sheet, result.save_contact_sheet)
 
-    def write_reports(self, result: "Summary | Scenes | Duplicates", progress: Progress) -> None:
+    def write_reports(self, result: Summary | Scenes | Duplicates, progress: Progress) -> None:
         self.save("csv", self.csv, result.save_csv)
         self.save("report", self.out, result.save_report, progress=progress)
         self.save("single_file", self.single_file, result.save_single_file, progress=progress)
@@ -85,7 +86,7 @@ class Outputs:
         if path and not self.dry_run:
             self.written[kind] = str(saver(path, **arguments))
 
-    def print(self, result: "Summary | Scenes", print_groups: Callable[[], None]) -> None:
+    def print(self, result: Summary | Scenes, print_groups: Callable[[], None]) -> None:
         if self.as_json:
             exported = {"exported": [file._asdict() for file in self.exported]}
             print_json(result.to_dict() | self.written | (exported if self.export else {}))
@@ -102,7 +103,7 @@ class Outputs:
         if failures:
             raise ExemplaError(f"{counted(len(failures), 'file')} could not be exported.")
 
-    def _print_set_aside(self, result: "Summary | Scenes") -> None:
+    def _print_set_aside(self, result: Summary | Scenes) -> None:
         if kinds := Counter(aside.kind for aside in result.set_aside):
             told = tallied(kinds)
             typer.echo(f"Set aside: {told}. Use --keep or --kind to pick any.", err=self.as_list)

@@ -44,7 +44,7 @@ def scenes(
     outputs.print(result, lambda: _print_groups(result))
 
 
-def _print_groups(result: "Scenes") -> None:
+def _print_groups(result: Scenes) -> None:
     rows = [
         (f"{len(group):,}", nearby(group.exemplar), group.reason)
         for group in result.groups

@@ -79,7 +79,7 @@ def summarize(
     outputs.print(summary, lambda: _print_groups(summary))
 
 
-def _print_groups(summary: "Summary") -> None:
+def _print_groups(summary: Summary) -> None:
     rows = [(f"{len(group):,}", nearby(group.exemplar)) for group in summary.groups]
     print_table(("Photos", "Exemplar"), rows, left=[1])
     typer.echo(f"\n{summary.headline}.")

@@ -123,7 +123,7 @@ class _Run:
     def iterate(self) -> tuple[int, int]:
         # The first iteration reaches nothing yet, and may have all the fetching to do.
         worthwhile = len(self._bands) > 1 and (
-            not self._gain or self._edges[0].reached.sum() > 20_000
+            not self._gain or int(self._edges[0].reached.sum()) > 20_000
         )
         try:
             list(in_threads(self._update, range(len(self._bands)), worthwhile=worthwhile))

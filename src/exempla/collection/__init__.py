@@ -56,7 +56,7 @@ class Collection:
     def first_identical(self) -> Ints:
         """(n_photos,): the first photo with the same content as each."""
         digests = self.features.digests
-        is_new = np.array([True, *map(bytes.__ne__, digests[1:], digests)])
+        is_new = np.array([True, *map(bytes.__ne__, digests[1:], digests, strict=False)])
         return np.asarray(indices_where(is_new)[np.cumsum(is_new) - 1])
 
     @cached_property

@@ -88,7 +88,7 @@ def _sidecar_record(file: PhotoFile) -> bytes | None:
         with opened(file) as (content, _, _):
             name = remote.inner_path(file.path)
             return record_of(sidecars.capture_in_sidecar(name, content.read(_SIDECAR_BYTES)))
-    except (OSError, UnreadableError):
+    except OSError, UnreadableError:
         return None
 
 
@@ -102,5 +102,5 @@ def _record(file: PhotoFile) -> bytes | None:
                 pass  # Its header is longer.
         with opened(file) as (content, _, _):
             return record_of(read_capture(content, file.path))
-    except (OSError, UnreadableError):
+    except OSError, UnreadableError:
         return None

@@ -4,7 +4,7 @@ import hashlib
 import io
 from collections.abc import Callable, Container, Mapping, Sequence
 from functools import cache, partial
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from PIL import Image
 
@@ -17,7 +17,7 @@ from exempla.photos.opening import opened
 from exempla.photos.picture import Picture, picture_of
 
 # From a file's digest, which is known only once it is open, to the keys that the index lacks.
-Lacking: TypeAlias = Callable[[bytes], Container[str]]
+type Lacking = Callable[[bytes], Container[str]]
 
 
 class Failure(NamedTuple):

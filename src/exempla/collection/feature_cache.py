@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TypeAlias
 
 from exempla._base.errors import ExemplaError
 from exempla._base.progress import Progress, unwatched
@@ -16,7 +15,7 @@ from exempla.features import Extractor, index_key
 from exempla.index import Index
 from exempla.photos.files import PhotoFile
 
-PhotoSource: TypeAlias = PhotoFile | MemoryPhoto
+type PhotoSource = PhotoFile | MemoryPhoto
 _AT_ONCE = 1000
 
 

@@ -73,7 +73,7 @@ def _compared(job: tuple[int, _Side, _Side]) -> tuple[bool, bool] | None:
     try:
         with _few_at_once if pixels > _QUICKLY_READ else nullcontext(), lock_if_huge(pixels):
             return originals_among(*(_read(side, _OVERSAMPLING * pixels) for side in sides))
-    except (OSError, UnreadableError):
+    except OSError, UnreadableError:
         return None
 
 

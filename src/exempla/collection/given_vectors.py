@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,7 +19,7 @@ from exempla.collection.selection import no_photos, select
 from exempla.photos.files import reason_for
 from exempla.photos.photo import Photo
 
-Embeddings: TypeAlias = ArrayLike | os.PathLike[str]
+type Embeddings = ArrayLike | os.PathLike[str]
 
 
 def collect_with_vectors(

@@ -4,7 +4,7 @@ import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 from numpy.typing import NDArray
 from PIL import Image
@@ -15,7 +15,7 @@ from exempla.photos.decoding import decode
 from exempla.photos.files import UnreadableError, reason_for
 from exempla.photos.picture import Picture, image_of, picture_of
 
-GivenImage: TypeAlias = Image.Image | NDArray[Any] | io.BytesIO
+type GivenImage = Image.Image | NDArray[Any] | io.BytesIO
 
 
 @dataclass(eq=False)

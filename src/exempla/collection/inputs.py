@@ -4,7 +4,6 @@ import io
 import os
 from collections.abc import Iterable, Sequence
 from itertools import groupby
-from typing import TypeAlias
 
 import numpy as np
 from PIL import Image
@@ -16,10 +15,10 @@ from exempla.collection.scope import Scope
 from exempla.photos.files import PhotoFile, Skipped
 from exempla.photos.finding import find_photos, listed_photos
 
-Source: TypeAlias = str | os.PathLike[str] | GivenImage
-Sources: TypeAlias = Source | Iterable[Source]
-Listed: TypeAlias = str | MemoryPhoto  # A source after its check.
-Input: TypeAlias = PhotoFile | Skipped | MemoryPhoto
+type Source = str | os.PathLike[str] | GivenImage
+type Sources = Source | Iterable[Source]
+type Listed = str | MemoryPhoto  # A source after its check.
+type Input = PhotoFile | Skipped | MemoryPhoto
 
 
 def listed(sources: Sources) -> list[Listed]:

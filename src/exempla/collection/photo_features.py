@@ -40,13 +40,13 @@ class PhotoFeatures:
     @classmethod
     def of(
         cls, cache: FeatureCache, digests: Sequence[bytes], sources: Sequence[PhotoSource]
-    ) -> "PhotoFeatures":
+    ) -> PhotoFeatures:
         return cls(cache, digests, sources, np.zeros(len(digests), np.int16))
 
     def __len__(self) -> int:
         return len(self.digests)
 
-    def subset(self, pictures: Ints) -> "PhotoFeatures":
+    def subset(self, pictures: Ints) -> PhotoFeatures:
         def inherit(extractor: Extractor) -> Any:
             table = self._tables.get(index_key(extractor))
             return None if table is None else table[pictures]
@@ -54,11 +54,11 @@ class PhotoFeatures:
         degrees = self.degrees[pictures]
         return PhotoFeatures(self.cache, *self._photos(pictures), degrees, _inherit=inherit)
 
-    def rotated(self, pictures: Ints, degrees: Ints) -> "PhotoFeatures":
+    def rotated(self, pictures: Ints, degrees: Ints) -> PhotoFeatures:
         """These pictures, each rotated anticlockwise by 90, 180 or 270 degrees."""
         return PhotoFeatures(self.cache, *self._photos(pictures), degrees)
 
-    def joined(self, other: "PhotoFeatures") -> "PhotoFeatures":
+    def joined(self, other: PhotoFeatures) -> PhotoFeatures:
         """These pictures, and then the other's."""
         digests, sources = [*self.digests, *other.digests], [*self.sources, *other.sources]
         degrees = np.concatenate([self.degrees, other.degrees])

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from typing import TypeAlias
 
 from exempla._base.errors import UsageError
 from exempla.quality.kinds import KINDS
 
-When: TypeAlias = date | str | None
+type When = date | str | None
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ def _span(when: When, name: str) -> tuple[datetime | None, datetime | None]:
             last = first.replace(month=12, day=31)
         elif len(text) == 7:
             last = (first + timedelta(31)).replace(day=1) - timedelta(1)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise UsageError(
             f"{name} must be like 2026, 2026-07, 2026-07-14 or 2026-07-14T18:30, not {text!r}."
         ) from None

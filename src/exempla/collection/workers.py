@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from exempla import __version__
 from exempla._base.errors import ExemplaError
@@ -13,14 +13,11 @@ from exempla._base.threads import in_threads, thread_count
 _BATCH = 16
 _SECONDS_BETWEEN_CHECKS = 2
 
-_Job = TypeVar("_Job")
-_Result = TypeVar("_Result")
-
 
 class Workers:
-    def map(
-        self, work: Callable[[_Job], _Result], jobs: Iterable[_Job]
-    ) -> Iterator[tuple[_Job, _Result | None]]:
+    def map[Job, Result](
+        self, work: Callable[[Job], Result], jobs: Iterable[Job]
+    ) -> Iterator[tuple[Job, Result | None]]:
         """Each job with its result, in any order. None if the job kills whoever runs it."""
         return in_threads(lambda job: (job, work(job)), jobs)
 
@@ -41,13 +38,13 @@ class ExecutorWorkers(Workers):
         """How many batches can run at once. Asked again while waiting, so it may also give up."""
         return thread_count()
 
-    def map(
-        self, work: Callable[[_Job], _Result], jobs: Iterable[_Job]
-    ) -> Iterator[tuple[_Job, _Result | None]]:
-        suspects: list[_Job] = []
+    def map[Job, Result](
+        self, work: Callable[[Job], Result], jobs: Iterable[Job]
+    ) -> Iterator[tuple[Job, Result | None]]:
+        suspects: list[Job] = []
         queue, sent = iter(jobs), 0
 
-        def next_batch() -> list[_Job]:
+        def next_batch() -> list[Job]:
             # Small at first, so that a few photos still spread over all workers.
             nonlocal sent
             sent += 1
@@ -63,10 +60,10 @@ class ExecutorWorkers(Workers):
             ((_, results),) = self._run(work, iter([[job]]))
             yield job, results[0] if results else None
 
-    def _run(
-        self, work: Callable[[_Job], _Result], batches: Iterator[list[_Job]]
-    ) -> Iterator[tuple[list[_Job], list[_Result] | None]]:
-        pending: dict[Future[list[_Result]], list[_Job]] = {}
+    def _run[Job, Result](
+        self, work: Callable[[Job], Result], batches: Iterator[list[Job]]
+    ) -> Iterator[tuple[list[Job], list[Result] | None]]:
+        pending: dict[Future[list[Result]], list[Job]] = {}
         try:
             while True:
                 for batch in islice(batches, max(3 * self.capacity() - len(pending), 0)):
@@ -88,7 +85,9 @@ def wrong_version(found: object, wanted: str = __version__) -> ExemplaError:
     return ExemplaError(f"A worker has {found}, and this is Exempla {wanted}. Install the same.")
 
 
-def _run_batch(version: str, work: Callable[[Any], _Result], jobs: list[Any]) -> list[_Result]:
+def _run_batch[Result](
+    version: str, work: Callable[[Any], Result], jobs: list[Any]
+) -> list[Result]:
     if version != __version__:
         raise wrong_version(f"Exempla {__version__}", version)
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # A task keeps to its one core.

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal
 
-Action: TypeAlias = Literal["keep", "reject", "clear", "cover", "split", "merge"]
+type Action = Literal["keep", "reject", "clear", "cover", "split", "merge"]
 
 
 @dataclass(frozen=True)

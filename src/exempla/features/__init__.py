@@ -26,7 +26,7 @@ class Extractor(Protocol):
     # What progress calls the work of computing it from its `source`.
     activity: str = "Describing photos"
     # The feature, a JPEG, that gives the picture. With None it comes from the photo's file.
-    source: "Extractor | None" = None
+    source: Extractor | None = None
 
     def prepare(self, progress: Progress) -> None:
         """Download what `extract` needs, if it is not there yet. Loading waits for `extract`."""

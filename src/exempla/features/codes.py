@@ -1,13 +1,11 @@
 """Local features as rows of bits, which are small to store and quick to compare."""
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
 from exempla._base.arrays import Mask
 
-Codes: TypeAlias = NDArray[np.uint64]
+type Codes = NDArray[np.uint64]
 
 
 def packed(bits: Mask) -> Codes:

@@ -7,7 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 from zlib import crc32
 
 from exempla._base.sqlite import transaction
@@ -16,7 +16,7 @@ _BATCH = 900  # Values in one query.
 _SECONDS_BETWEEN_SAVES = 1.0
 _MOST_OF_ONE_LENGTH = 256
 
-Feature: TypeAlias = tuple[str, bytes, bytes]  # Key, digest and value.
+type Feature = tuple[str, bytes, bytes]  # Key, digest and value.
 
 
 class FileRecord(NamedTuple):

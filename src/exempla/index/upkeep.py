@@ -69,7 +69,7 @@ def _is_deleted(path: Path, device: str) -> bool:
         try:
             status = place.stat()
             return place != path and str(status.st_dev) == device and any(place.iterdir())
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             if place.is_symlink():  # To a drive that is away, perhaps.
                 return False
         except OSError:

@@ -34,18 +34,18 @@ def find_bursts(pictures: Pictures, embedder: Embedder) -> Ints:
     if has_patches(embedder):
         vectors = pictures.table(embedder)
         leaders = _leaders(vectors, lambda *found: look_scores(pictures, *found) > _LEAST_LOOK)
-        steps = _pan_steps(pictures.table(TimeAndPlace())["taken"], vectors)
+        steps = _pan_steps(pictures.table(TimeAndPlace()), vectors)
         return np.asarray(components(len(leaders), leaders[steps])[leaders])
     vectors = miniature_vectors(pictures.table(Fingerprint()))
     return _leaders(vectors, lambda pairs, _: verified(pictures, pairs).on_plane >= _LEAST_ON_PLANE)
 
 
-def _pan_steps(taken: Any, vectors: Floats) -> Ints:
+def _pan_steps(captures: Any, vectors: Floats) -> Ints:
     """(n_pairs, 2) pictures that are alike, and follow each other in a short, quick series.
 
     The ends of a pan share nothing but the moment. A long series may be a time-lapse or a video.
     """
-    dated = indices_where(has_sound_date(taken))
+    dated, taken = indices_where(has_sound_date(captures)), captures["taken"]
     dated = dated[np.argsort(taken[dated], kind="stable")]
     times = taken[dated]
     series = (np.diff(times, prepend=times[:1]) > _PAN_STEP).cumsum()

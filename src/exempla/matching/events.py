@@ -6,6 +6,7 @@ import numpy as np
 
 from exempla._base.arrays import Floats, Ints, Mask, all_indices, indices_where
 from exempla.cluster.graph import components
+from exempla.photos.capture import DateSource
 from exempla.photos.gazetteer import kilometres_between
 
 # Periods hold days, and days hold events. Each is numbered in the order of time, or -1 for none.
@@ -19,11 +20,13 @@ _MOST_IN_A_SECOND = 30  # More come from a clock that is stuck.
 _STEPS = (1, 2, 3, 4, 5, 7, 11, 23, 47, 97, 199, 401)
 
 
-def has_sound_date(taken: Any) -> Mask:
-    """For each of these datetime64[s], whether its time is known and its clock was running."""
+def has_sound_date(captures: Any) -> Mask:
+    """For each `TimeAndPlace` record, whether its time is known and its clock was running."""
+    taken = captures["taken"]
     _, second_of, counts = np.unique(taken, return_inverse=True, return_counts=True)
-    has_time = taken > taken.astype("M8[D]")  # A file's name may give only the day.
-    return np.asarray(has_time & (counts[second_of] <= _MOST_IN_A_SECOND))
+    # A file's name may give only the day.
+    has_time = (taken > taken.astype("M8[D]")) | (captures["source"] == DateSource.EXIF)
+    return np.asarray(~np.isnat(taken) & has_time & (counts[second_of] <= _MOST_IN_A_SECOND))
 
 
 def find_events(captures: Any) -> Any:
@@ -34,7 +37,7 @@ def find_events(captures: Any) -> Any:
     session has several, as it may come from a camera with another clock.
     """
     found = np.full(len(captures), NO_EVENT)
-    if not len(dated := indices_where(has_sound_date(captures["taken"]))):
+    if not len(dated := indices_where(has_sound_date(captures))):
         return found
     dated = dated[np.argsort(captures["taken"][dated], kind="stable")]
     taken = captures["taken"][dated]

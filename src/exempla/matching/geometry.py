@@ -24,7 +24,7 @@ class KeypointMatches(NamedTuple):
     sizes: Floats  # The keypoints' diameters, in pixels.
     changes: Any  # Of size and angle, from the first keypoint to the second.
 
-    def only(self, chosen: Mask) -> "KeypointMatches":
+    def only(self, chosen: Mask) -> KeypointMatches:
         return KeypointMatches(*(values[chosen] for values in self))
 
 

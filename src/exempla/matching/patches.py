@@ -68,7 +68,7 @@ def _load(value: bytes, thumbnail: bytes) -> _Loaded:
 
 def _measure(first: _Loaded, second: _Loaded) -> list[float]:
     ours, theirs, similarity = mutual_matches(first.patches["code"], second.patches["code"])
-    best = np.sort(similarity)[-_BEST:].mean()
+    best = float(np.sort(similarity)[-_BEST:].mean())
     recolouring = _colour_change(first, second, ours, theirs)
     moves = np.abs(first.patches["place"][ours].astype(int) - second.patches["place"][theirs])
     unmoved = np.count_nonzero(moves.max(axis=1) <= 1) / len(first.patches)

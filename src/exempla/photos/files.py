@@ -19,7 +19,7 @@ class PhotoFile(NamedTuple):
     path: str
     stamp: str
     companions: tuple[str, ...] = ()  # The RAW files of the same shot.
-    sidecars: "tuple[PhotoFile, ...]" = ()  # With no stamp, if one is not to be read.
+    sidecars: tuple[PhotoFile, ...] = ()  # With no stamp, if one is not to be read.
 
     @property
     def length(self) -> int:

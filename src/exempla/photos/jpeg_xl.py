@@ -17,19 +17,21 @@ def open_jpeg_xl(file: BinaryIO) -> Image.Image:
         raise UnreadableError("JPEG XL needs Exempla's extra [jxl]: pip install pillow-jxl-plugin")
     from pillow_jxl.JpegXLImagePlugin import JXLImageFile
 
-    check_size(*stored_size(file))
+    width, height, is_turned = _header(file)
+    check_size(width, height)
     file.seek(0)
     opened = JXLImageFile(file)
     # The plugin fails to hand the pixels to Pillow 13.
     image = Image.frombytes(opened.mode, opened.size, vars(opened)["_data"])
     image.info = opened.info
-    if not opened.jpeg:  # The decoder has turned it. A JPEG that was packed comes back as it was.
+    # The decoder obeys the header, which EXIF then only repeats. A packed JPEG is not turned.
+    if is_turned and not opened.jpeg:
         image.getexif().pop(ExifTags.Base.Orientation, None)
     return image
 
 
-def stored_size(file: BinaryIO) -> tuple[int, int]:
-    """Width and height, from the codestream's first bits (ISO/IEC 18181-1, SizeHeader)."""
+def _header(file: BinaryIO) -> tuple[int, int, bool]:
+    """Width, height and whether it is turned, from the codestream's first bits (ISO/IEC 18181)."""
     file.seek(0)
     if (head := file.read(16))[:2] != b"\xff\x0a":
         head = b""
@@ -48,7 +50,7 @@ def stored_size(file: BinaryIO) -> tuple[int, int]:
         return 8 * (take(5) + 1) if is_small else take((9, 13, 18, 30)[take(2)]) + 1
 
     height = side(is_small := take(1))
-    if not (ratio := take(3)):
-        return side(is_small), height
-    across, down = _RATIOS[ratio - 1]
-    return height * across // down, height
+    ratio = take(3)
+    width = height * _RATIOS[ratio - 1][0] // _RATIOS[ratio - 1][1] if ratio else side(is_small)
+    has_orientation = not take(1) and take(1)  # Not all defaults, and with extra fields.
+    return width, height, bool(has_orientation and take(3))

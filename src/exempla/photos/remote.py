@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from exempla._base.errors import UsageError
 from exempla.photos.files import UnreadableError, reason_for
@@ -22,8 +22,6 @@ _SECRET = re.compile(r"://[^/]*:[^:]*@|\bhttps?://[^/]*@|\bhttps?://[^?]*\?")
 # What stores call the value that changes with an object's content, the surest first.
 _VERSIONS = ("ETag", "etag", "md5Hash", "mtime", "Last-Modified", "last_modified", "created")
 _PAUSES = (0.2, 1, 3)  # Seconds before each further try.
-
-_Result = TypeVar("_Result")
 
 
 def is_url(path: str) -> bool:
@@ -132,7 +130,7 @@ def _version_in(info: dict[str, Any]) -> str:
 
 
 @lru_cache(maxsize=8)
-def _opened_archive(kind: str, place: str) -> "Archive":
+def _opened_archive(kind: str, place: str) -> Archive:
     from exempla.photos.archives import Tar, Zip
 
     system, path = _system_of(place)
@@ -141,7 +139,7 @@ def _opened_archive(kind: str, place: str) -> "Archive":
     return Zip(file) if kind == "zip" else Tar(file, _version_in(system.info(path)))
 
 
-def _patiently(request: Callable[[], _Result]) -> _Result:
+def _patiently[Result](request: Callable[[], Result]) -> Result:
     pauses = list(_PAUSES)
     while True:
         try:

@@ -56,7 +56,9 @@ def _cards(
     """As many photos as fit: every exemplar, then the next of every group, and so on."""
     all_groups = carded(result)[:groups]
     chosen = [list(tiled(result, group)) for group in all_groups]
-    ranks = zip_longest(*(photos[:depth] for photos in map(_by_need, all_groups, chosen)))
+    ranks = zip_longest(
+        *(photos[:depth] for photos in map(_by_need, all_groups, chosen, strict=True))
+    )
     queue = list(
         islice(
             dict.fromkeys(filter(None, chain.from_iterable(ranks))),

@@ -22,7 +22,7 @@ class Group:
         default_factory=dict, hash=False
     )  # Of all that are no photo.
     previews: tuple[Photo, ...] = ()  # In a summary, a few other members that show its variety.
-    subgroups: tuple["Group", ...] = ()  # Of a summary's large group: its own summary.
+    subgroups: tuple[Group, ...] = ()  # Of a summary's large group: its own summary.
 
     @property
     def exemplar(self) -> Photo:

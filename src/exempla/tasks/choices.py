@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
 
 import numpy as np
 
@@ -10,8 +9,8 @@ from exempla._base.arrays import Mask
 from exempla._base.errors import UsageError
 from exempla.photos.photo import Photo
 
-Choice: TypeAlias = str | os.PathLike[str] | int | Photo
-Choices: TypeAlias = Choice | Iterable[Choice]
+type Choice = str | os.PathLike[str] | int | Photo
+type Choices = Choice | Iterable[Choice]
 
 
 def chosen(photos: Sequence[Photo], choices: Choices, name: str) -> Mask:

@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias, TypedDict, TypeVar, Unpack
+from typing import Any, Literal, Self, TypedDict, Unpack
 
 import numpy as np
 
@@ -39,9 +39,8 @@ from exempla.tasks.search import search
 from exempla.tasks.snapshot import Snapshot
 from exempla.tasks.summarize import summarize
 
-Features: TypeAlias = str | Path | Embedder | Literal[False] | None
-_Folder: TypeAlias = str | os.PathLike[str]
-_Answer = TypeVar("_Answer")
+type Features = str | Path | Embedder | Literal[False] | None
+type _Folder = str | os.PathLike[str]
 
 
 class Options(TypedDict, total=False):
@@ -265,9 +264,9 @@ class Library:
         """The user's decisions as they are now. Each question reads them anew."""
         return self.decisions.read() if self.decisions else DecisionLog()
 
-    def answer(
-        self, question: Callable[[Snapshot], _Answer], *, needs_pixels: bool = True
-    ) -> _Answer:
+    def answer[Answer](
+        self, question: Callable[[Snapshot], Answer], *, needs_pixels: bool = True
+    ) -> Answer:
         """Put a question to the photos as they are now. All jobs, the server's too, come here.
 
         If it needs a photo that has vanished, it is put again to the photos that are left.

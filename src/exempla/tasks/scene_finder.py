@@ -52,7 +52,7 @@ class SceneFinder:
             self.roll.with_edits(labels[self._picture_of]), self._originals[links.pairs[likely]]
         )
 
-    def _new_scenes(self, strictness: float, log: DecisionLog) -> "NumberedScenes":
+    def _new_scenes(self, strictness: float, log: DecisionLog) -> NumberedScenes:
         """They are numbered by their size as found, so that the user's changes move no scene."""
         labels, likely_pairs = self.partition(strictness)
         verdicts = Verdicts(self.collection, self.original_of, log)

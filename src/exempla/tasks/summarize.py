@@ -35,7 +35,7 @@ def summarize(
     if (barred | roll.is_clutter & ~kept).all():
         raise UsageError("Every photo is in never or set aside, so none can be chosen.")
     found, aside, notes = summarizer.summarize(k, log, method, kept, barred)
-    groups = list(map(summarizer.group, found, summarizer.subgroups(found, log)))
+    groups = list(map(summarizer.group, found, summarizer.subgroups(found, log), strict=True))
     if len(groups) < k:
         is_limited = len(groups) < len(np.unique(original_of))
         notes.append(

@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +12,7 @@ from exempla._base.threads import in_threads
 from exempla.transport.pair import emd, emd_bound
 
 # From the points of two sets to the cost between each two. It is called from several threads.
-Ground: TypeAlias = Callable[[Any, Any], ArrayLike]
+type Ground = Callable[[Any, Any], ArrayLike]
 _AT_ONCE = 8
 # Smaller sets take less time to solve than to hand to a thread.
 _FEWEST_THREADED = 40

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 from fastapi import HTTPException
 
@@ -13,8 +13,6 @@ MOST_ITEMS = 10_000
 MOST_WIDTH = 4096
 MOST_PICKS = 500
 MOST_WAITING = 64
-
-_Result = TypeVar("_Result")
 
 
 def busy() -> HTTPException:
@@ -27,7 +25,7 @@ class Lane:
     def __init__(self, threads: int) -> None:
         self._pool, self._waiting = ThreadPoolExecutor(threads, "exempla-lane"), 0
 
-    async def run(self, work: Callable[..., _Result], *arguments: Any) -> _Result:
+    async def run[Result](self, work: Callable[..., Result], *arguments: Any) -> Result:
         if self._waiting >= MOST_WAITING:
             raise busy()
         self._waiting += 1

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
-from typing import Annotated, TypeVar, Unpack
+from typing import Annotated, Unpack
 
 from fastapi import Depends, HTTPException, Request
 
@@ -22,8 +22,6 @@ from exempla.tasks.precompile import precompile_summaries
 from exempla.tasks.snapshot import Snapshot
 from exempla.web.limits import Lane
 from exempla.web.models import Health
-
-_Answer = TypeVar("_Answer")
 
 
 class Service:
@@ -57,7 +55,7 @@ class Service:
         reasons = {"empty": "The server has no photos of its own.", "failed": self.health.error}
         raise HTTPException(409, reasons.get(self.health.state, "Still indexing. See /api/health."))
 
-    async def answer(self, lane: Lane, question: Callable[[Snapshot], _Answer]) -> _Answer:
+    async def answer[Answer](self, lane: Lane, question: Callable[[Snapshot], Answer]) -> Answer:
         """Put a question to the served photos. One on the lane for scenes needs those found."""
         return await lane.run(self.loaded(scenes=lane is self.scenes).answer, question)
 

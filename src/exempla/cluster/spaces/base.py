@@ -40,7 +40,7 @@ class Space(ABC):
     def pairs(self, rows: Ints, columns: Ints) -> Floats:
         """(n,): the distance from each of n rows to the column in the same position."""
 
-    def without_copies(self) -> tuple["Space", Ints]:
+    def without_copies(self) -> tuple[Space, Ints]:
         """The distinct points, in an order set by their content, and each point's place in it."""
         return self, all_indices(self.size)
 
