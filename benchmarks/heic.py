@@ -52,10 +52,9 @@ def _speed():
     ):
         exempla("scenes", data("blur"))  # Compiles, as happens once.
         for task, target in targets.items():
-            ours = exempla(task, folder, "--out", scratch("report"))
-            yield faster(
-                f"`{task}`, {work}", ours.seconds, "script", usual_script(folder).seconds, target
-            )
+            ours, script = exempla(task, folder, "--out", scratch("report")), usual_script(folder)
+            loop = f"; {script.value['embedding_seconds'] / ours.seconds:.1f}× its loop"
+            yield faster(f"`{task}`, {work}", ours.seconds, "script", script.seconds, target, loop)
 
 
 def _agreement():

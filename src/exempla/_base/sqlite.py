@@ -30,7 +30,9 @@ def migrated(path: Path, migrations: Sequence[Sequence[str]]) -> Iterator[sqlite
         failure.sqlite_errorcode = sqlite3.SQLITE_CANTOPEN
         raise failure from error
     with closing(
-        sqlite3.connect(path, _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
+        sqlite3.connect(
+            path, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+        )
     ) as connection:
         connection.create_function("crc32", 1, zlib.crc32)  # For migrations.
         if _version(connection, len(migrations)) < len(migrations):
