@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 import typer
@@ -49,20 +50,15 @@ class Outputs:
         asked = self.single_file, self.contact_sheet, self.export, self.csv, self.as_list
         if not (any(asked) or others_asked or self.as_json):
             self.out = self.out or default_out
-        if self.out or self.single_file or self.contact_sheet or self.csv:
-            from exempla.export.tables import check_new
-            from exempla.report.folder import check_folder
-            from exempla.report.output import check_replaceable
-            from exempla.report.sheet import check_sheet
-
-            for path, check in (
-                (self.out, check_folder),
-                (self.single_file, check_replaceable),
-                (self.contact_sheet, check_sheet),
-                (self.csv, check_new),
-            ):
-                if path:
-                    check(path)
+        # By name, since each writer takes a while to import.
+        for path, check in (
+            (self.out, "report.folder:check_folder"),
+            (self.single_file, "report.output:check_replaceable"),
+            (self.contact_sheet, "report.sheet:check_sheet"),
+            (self.csv, "export.tables:check_new"),
+        ):
+            if path:
+                resolve_name(f"exempla.{check}")(path)
 
     def write(self, result: Summary | Scenes, progress: Progress) -> None:
         if self.export:

@@ -57,10 +57,11 @@ def summarize(
     """Pick the K photos that stand for a collection, and write a report."""
     with working() as progress:
         from exempla import api
-        from exempla.export.tables import check_parquet
 
         outputs.check(others_asked=bool(parquet))
         if parquet:
+            from exempla.export.tables import check_parquet
+
             check_parquet(parquet)
         summary = api.summarize(
             paths_of(sources),

@@ -2,11 +2,9 @@
 
 import os
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from urllib.parse import quote
-
-from filelock import FileLock
 
 from exempla._base.errors import UsageError
 from exempla._base.progress import Progress, unwatched
@@ -52,32 +50,40 @@ def write_folder(result: Grouping, folder: Path, progress: Progress = unwatched)
     )
     wanted = {_file_name(digest): digest for digest in digests.values()}
 
-    def address(photo: Photo) -> str:
-        name = _file_name(digests.get(photo, b""))
-        return f"{_THUMBNAILS}/{name}" if name in present else ""
+    @cache
+    def page_with(present: frozenset[str]) -> bytes:
+        def address(photo: Photo) -> str:
+            name = _file_name(digests.get(photo, b""))
+            return f"{_THUMBNAILS}/{name}" if name in present else ""
+
+        cards = cards_of(result, shown, address, _original, private=False)
+        return render("report.html", result, cards, private=False).encode()
 
     with writing(folder):
         place.mkdir(parents=True, exist_ok=True)
         (place / OUTPUT_MARKER).touch()
-    # Runs take turns, as each removes the thumbnails that its own page does not show.
-    with writing(folder), FileLock(place / f"{OUTPUT_MARKER}.lock"):
-        present = set(filter(_OUR_FILES.fullmatch, os.listdir(place)))
-        missing = [digest for name, digest in wanted.items() if name not in present]
-        for done, (digest, jpeg) in enumerate(thumbnails.load(missing), 1):
-            # Whole or absent, since a later run trusts what it finds.
-            partial = os.path.join(place, f"{digest[:12].hex()}.{os.getpid()}")
-            with open(partial, "wb") as file:
-                file.write(jpeg)
-            os.replace(partial, os.path.join(place, _file_name(digest)))
-            present.add(_file_name(digest))
-            progress("Writing the report", done, len(missing))
-        cards = cards_of(result, shown, address, _original, private=False)
-        page = write_output(
-            folder / _PAGE, render("report.html", result, cards, private=False).encode()
-        )
-        for name in present - wanted.keys():
-            (place / name).unlink(missing_ok=True)
+        page, present = (folder / _PAGE).absolute(), _thumbnails_in(place)
+        if present == wanted.keys() and page.exists() and page.read_bytes() == page_with(present):
+            return page
+        from filelock import FileLock
+
+        # Runs take turns, as each removes the thumbnails that its own page does not show.
+        with FileLock(place / f"{OUTPUT_MARKER}.lock"):
+            present = _thumbnails_in(place)
+            missing = [digest for name, digest in wanted.items() if name not in present]
+            for done, (digest, jpeg) in enumerate(thumbnails.load(missing), 1):
+                # Whole or absent, since a later run trusts what it finds.
+                (partial := place / f"{digest[:12].hex()}.{os.getpid()}").write_bytes(jpeg)
+                partial.replace(place / _file_name(digest))
+                progress("Writing the report", done, len(missing))
+            write_output(page, page_with(present := _thumbnails_in(place)))
+            for name in present - wanted.keys():
+                (place / name).unlink(missing_ok=True)
     return page
+
+
+def _thumbnails_in(place: Path) -> frozenset[str]:
+    return frozenset(filter(_OUR_FILES.fullmatch, os.listdir(place)))
 
 
 def _file_name(digest: bytes) -> str:
