@@ -113,13 +113,25 @@ def dinov2():
 
 
 @pytest.fixture(scope="session")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
+def driver():
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as driver:
+        yield driver
+
+
+@pytest.fixture(scope="session")
+def browser(driver):
     if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
         pytest.skip("Chromium is not on the path")
-    with playwright.sync_playwright() as driver:
-        quiet = ["--disable-background-networking", "--disable-component-update"]
-        yield driver.chromium.launch(executable_path=program, args=quiet)
+    quiet = ["--disable-background-networking", "--disable-component-update"]
+    return driver.chromium.launch(executable_path=program, args=quiet)
+
+
+@pytest.fixture
+def expect(browser):
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=60_000)  # A first run compiles.
+    return expect
 
 
 @pytest.fixture
@@ -127,7 +139,13 @@ def page(browser):
     """A page that fails its test on any console error."""
     page, errors = browser.new_page(), []
     page.set_default_timeout(20_000)
-    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+
+    def note(message):
+        # The server says 409 for as long as it is reading.
+        if message.type == "error" and "409" not in message.text:
+            errors.append(message.text)
+
+    page.on("console", note)
     page.on("pageerror", errors.append)
     yield page
     page.close()

@@ -7,10 +7,13 @@ import sys
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
+import httpx2
 import psutil
 from fastapi.testclient import TestClient
 
+from exempla.web.access import Access
 from exempla.web.app import application
 from exempla.web.service import Service
 
@@ -40,12 +43,27 @@ def until(condition, seconds=120):
     return value
 
 
+class Server(NamedTuple):
+    link: str  # As it is printed, with any token.
+    address: str
+    token: str
+    api: httpx2.Client
+
+    def ready(self):
+        until(lambda: self.api.get("health").json()["state"] == "ready")
+        return self
+
+
 @contextmanager
 def serving(*arguments, **variables):
-    """The address of `exempla serve`."""
+    """`exempla serve` as a process."""
     command = "exempla", "serve", "--no-browser", "--port", 0, *arguments
     with running(*command, variables=variables, stdout=subprocess.PIPE, text=True) as process:
-        yield next(word for word in process.stdout.readline().split() if "://" in word)
+        link = next(word for word in process.stdout.readline().split() if "://" in word)
+        address, _, token = link.partition("?token=")
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        with httpx2.Client(base_url=f"{address}api/", headers=headers, timeout=120) as api:
+            yield Server(link, address, token, api)
 
 
 @contextmanager
@@ -60,6 +78,6 @@ def closed_port():
 def served(*sources, features="color", token=None, until_state="ready"):
     """A client of a server in this process."""
     service = Service(list(map(str, sources)), features)
-    with TestClient(application(service, token), HOME) as client:
-        until(lambda: service.health.state in {until_state, "ready", "empty", "failed"})
+    with TestClient(application(service, Access(token)), HOME) as client:
+        until(lambda: service.health().state in {until_state, "ready", "empty", "failed"})
         yield client

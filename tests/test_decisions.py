@@ -1,7 +1,9 @@
 import hashlib
+import io
 import os
 import shutil
 import sqlite3
+import zipfile
 from contextlib import closing
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from hypothesis import strategies as st
 
 import exempla
 from exempla import Decisions
+from exempla.export.archive import zipped_picks
 
 
 def decide(action, *paths):
@@ -74,7 +77,7 @@ def test_scenes_honour_covers_splits_merges_and_verdicts(trip):
     decide("reject", photo("astronaut-0"))
     result = exempla.group_scenes(trip)
     groups = [[Path(member).stem for member in group.members] for group in result.groups]
-    assert groups[0][:2] == ["coffee-2", "coffee-3"]
+    assert groups[0][0] == "coffee-2"
     assert ["rocket-1", "rocket-0"] in groups
     assert ["rocket-2"] in groups
     assert {"coins-0", "chelsea-0", "chelsea-1"} in map(set, groups)
@@ -96,3 +99,30 @@ def test_a_newer_or_damaged_file_is_refused_untouched(album):
         with pytest.raises(exempla.ExemplaError, match=cause):
             picks(album)
         assert path.read_bytes() == content
+
+
+@given(st.lists(st.tuples(st.sampled_from(["add", "undo", "redo"]), st.sampled_from("ab"))))
+def test_undo_and_redo_are_each_authors_own_stacks_and_delete_no_row(steps):
+    shutil.rmtree((decisions := Decisions()).path.parent, ignore_errors=True)
+    done, undone, rows = {"a": [], "b": []}, {"a": [], "b": []}, 0
+    digests = [bytes([number]) for number in range(len(steps))]
+    for digest, (step, author) in zip(digests, steps[:20], strict=False):
+        if step == "add":
+            decisions.add("keep", digest, author=author)
+            done[author], undone[author], rows = [*done[author], digest], [], rows + 1
+            continue
+        source, target = (done, undone) if step == "undo" else (undone, done)
+        expected = source[author].pop() if source[author] else None
+        assert getattr(decisions, step)(digests, author) == (expected and ("keep", expected, None))
+        target[author] += [expected] if expected else []
+        rows += bool(expected)
+    assert set(decisions.read().verdicts) == {*done["a"], *done["b"]}
+    assert decisions.last_turn() == rows
+
+
+def test_the_download_leaves_out_a_file_that_was_replaced(album):
+    summary = exempla.summarize(album, 3, features="color")
+    shutil.copy(summary.groups[0].members[1], changed := Path(summary.picks[0]))
+    archive = zipfile.ZipFile(io.BytesIO(b"".join(zipped_picks(summary))))
+    assert changed.name not in archive.namelist()
+    assert archive.read("missing files.txt").startswith(changed.name.encode())

@@ -9,10 +9,9 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
-import httpx2
 import pytest
 from pictures import tags, view
-from processes import serving, until
+from processes import serving
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -50,12 +49,16 @@ def test_python_examples(page, home):
     "page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name
 )
 def test_shell_examples(page, home):
-    script, usual = "\n".join(blocks(page, "sh")), "http://127.0.0.1:8765/"
+    scripts, usual = blocks(page, "sh"), "http://127.0.0.1:8765/"
     with ExitStack() as stack:
-        if usual in script:
-            address = stack.enter_context(serving(home))
-            until(lambda: httpx2.get(f"{address}api/health").json()["state"] == "ready")
-            script = script.replace(usual, address)
+        for at, script in enumerate(scripts):
+            if usual in script:
+                has_photos = "$TOKEN" in script
+                server = stack.enter_context(serving(*[home] * has_photos))
+                if has_photos:
+                    server.ready()
+                scripts[at] = script.replace(usual, server.address).replace("$TOKEN", server.token)
+        script = "\n".join(scripts)
         done = subprocess.run(
             ["bash", "-eo", "pipefail", "-c", script], capture_output=True, text=True
         )

@@ -1,16 +1,18 @@
 import io
 import os
 import re
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
-from pictures import TINTS, picture
+from pictures import TINTS, picture, view
 from PIL import Image
 
 import exempla
 from exempla._base.errors import UsageError
+from exempla.report.fonts import legible
 
 MARKUP = "<img src=x onerror=alert(1)>'\"&#%.jpg" if os.name == "posix" else "'&#%.jpg"
 
@@ -170,3 +172,82 @@ def test_two_reports_to_one_folder_leave_a_whole_one(album):
             (page,) = set(pool.map(lambda summary: summary.save_report("out"), halves))
         named = set(re.findall(r"thumbnails/(\w+\.jpg)", page.read_text()))
         assert named == {path.name for path in Path("out/thumbnails").glob("*.jpg")}
+
+
+def test_closed_photos_are_no_steps_of_the_browsers_back(page, summary, expect):
+    page.goto(summary.save_report("out").as_uri())
+    page.locator(".card").first.click()
+    for at in range(3):
+        page.locator("#tiles a").nth(at).click()
+        page.keyboard.press("Escape")
+        expect(page.locator("#viewer")).to_be_hidden()
+    page.go_back()
+    expect(page.locator("#overview")).to_be_visible()
+
+
+@pytest.mark.parametrize("save", ["save_report", "save_single_file"])
+def test_a_group_opens_without_scripts(browser, summary, save, expect):
+    page = browser.new_page(java_script_enabled=False)
+    page.goto(getattr(summary, save)("out.html").as_uri())
+    page.locator(".card").first.click()
+    shown = page.locator("li:has(:target) img:visible")
+    expect(shown).to_have_count(8 if save == "save_single_file" else 5 + 8)
+    page.close()
+
+
+def test_what_a_browser_would_show_otherwise_opens_as_its_thumbnail_unstretched(page, tmp_path):
+    turned = Image.Exif()
+    turned[0x0112] = 3
+    picture(0).save(tmp_path / "a.tiff")
+    picture(1).save(tmp_path / "b.webp", exif=turned)
+    picture(2).save(tmp_path / "c.webp")
+    summary = exempla.summarize(tmp_path, 1, features="color")
+    address = summary.save_report("out").as_uri()
+    for at, photo in enumerate(summary.groups[0].members, 1):
+        page.goto(f"{address}#group=1&photo={at}")
+        page.get_by_text(f"{at} of 3").wait_for()
+        fits = page.eval_on_selector_all(
+            "#stage img", "all => all.map(i => getComputedStyle(i).objectFit)"
+        )
+        assert fits == (["contain"] * 2 if photo.name == "c.webp" else ["scale-down"])
+        assert page.get_attribute("#original", "href") == Path(photo).as_uri()
+
+
+def test_a_report_agrees_with_the_picks(page, trip):
+    library = exempla.Library(trip)
+    for photo in library.photos:
+        if photo.name.startswith(("chelsea", "coins")):
+            exempla.Decisions().add("reject", photo.digest)
+    page.goto((scenes := library.group_scenes()).save_report("out").as_uri())
+    unmarked = page.locator(".card:not(:has(.reject)) .caption .quiet").all_inner_texts()
+    assert unmarked == [photo.name for photo in scenes.picks]
+    page.locator(".card", has_text="chelsea").click()
+    assert page.locator("#tiles .badge").all_inner_texts() == ["Rejected"] * 2
+
+
+def test_one_file_names_no_home_folder_and_a_skipped_member_by_its_own_name(album, tmp_path):
+    (home := tmp_path / "lovelace").mkdir()
+    (album / "broken.jpg").touch()
+    sources = (
+        shutil.make_archive(home / "Trip", "zip", album),
+        shutil.copytree(album, home / "Desk"),
+    )
+    (home / "Desk/broken.jpg").unlink()
+    text = exempla.summarize(sources, 3, features="color").save_single_file("one.html").read_text()
+    assert ("lovelace" in text, "<li>broken.jpg" in text) == (False, True)
+
+
+def test_a_search_counts_all_its_matches_and_shows_what_it_skipped(page, tmp_path, dinov2, run):
+    for take in range(31):
+        view("coffee", take).save(tmp_path / f"{take}.jpg")
+    (tmp_path / "empty.jpg").touch()
+    assert "30 confident matches" in run("search", tmp_path / "0.jpg", tmp_path).stdout
+    page.goto(Path("exempla-report/index.html").absolute().as_uri())
+    assert "30 confident matches among 31 photos, the best 10 shown" in page.inner_text("#group")
+    assert page.get_by_text("1 file skipped").is_visible()
+
+
+def test_a_letter_that_no_font_has_is_no_box():
+    text, font = legible("Москва\U000f1234\U000f1235.jpg", 12)
+    assert text == "Москва….jpg"
+    assert font.getlength(text) > 0

@@ -62,7 +62,7 @@ class _Tabled(_Reported):
 
 class _Exportable(_Tabled):
     def save_contact_sheet(self, path: _Path) -> Path:
-        """Write the exemplars as one .jpg or .png image."""
+        """Write the picks as one .jpg or .png image."""
         from exempla.report.sheet import write_sheet
 
         return write_sheet(self, Path(path))

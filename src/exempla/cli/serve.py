@@ -1,7 +1,6 @@
 """`exempla serve`."""
 
 import gc
-import threading
 from contextlib import nullcontext
 from typing import Annotated
 
@@ -37,7 +36,7 @@ def serve(
             "--token",
             metavar="TOKEN",
             envvar="EXEMPLA_TOKEN",
-            help="What every request must carry.",
+            help="What every request must carry. With photos, one is made by default.",
         ),
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
@@ -45,19 +44,10 @@ def serve(
     source_options: options.SourceOptions,
 ) -> None:
     """Browse and pick in the browser, and summarise search results over HTTP."""
-
-    def announce(address: str) -> None:
-        import webbrowser
-
-        typer.echo(f"Exempla is at {address} and its API at {address}docs. Ctrl-C stops it.")
-        if browser:
-            opened = f"{address}?token={token}" if token else address
-            threading.Thread(target=webbrowser.open, args=[opened], daemon=True).start()
-
     gc.set_threshold(20_000)  # Requests make cycles, which would otherwise pile up.
     with compiling_ahead() if sources else nullcontext():
         from exempla.web import server
         from exempla.web.service import Service
 
         service = Service(paths_of(sources or []), features, **source_options.arguments())
-        server.serve(service, host, port, token, announce)
+        server.serve(service, host, port, token, browser)

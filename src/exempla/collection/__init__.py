@@ -37,6 +37,8 @@ class Collection:
     vectors: Floats | None = None
     embedder: Embedder | None = None
     is_chosen_by_kind: bool = False
+    title: str = "Photos"
+    unread: int = 0  # The files that `Scope.most_new` has left for later.
 
     @property
     def cache(self) -> FeatureCache:

@@ -16,6 +16,7 @@ from exempla.collection.photo_features import PhotoFeatures
 from exempla.collection.reading import read_selection
 from exempla.collection.scope import Scope
 from exempla.collection.selection import no_photos, select
+from exempla.collection.title import title_of
 from exempla.photos.files import reason_for
 from exempla.photos.photo import Photo
 
@@ -50,7 +51,15 @@ def collect_with_vectors(
             "has NaN or infinity."
         )
     skipped, unread = tuple(sorted(set(selection.skipped))), PhotoFeatures.of(cache, [], [])
-    return Collection(photos, selection.inputs, skipped, selection.undated, unread, vectors)
+    return Collection(
+        photos,
+        selection.inputs,
+        skipped,
+        selection.undated,
+        unread,
+        vectors,
+        title=title_of(sources),
+    )
 
 
 def rows_of(embeddings: Any) -> Floats:

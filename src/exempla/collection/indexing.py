@@ -24,6 +24,7 @@ class Indexed:
     stamps: dict[str, str] = field(default_factory=dict)  # When they had those digests.
     skipped: list[Skipped] = field(default_factory=list)
     decoded: int = 0
+    unread: int = 0
 
     def skip(self, path: str, reason: str) -> None:
         if reason:
@@ -36,11 +37,12 @@ def index_files(
     extractors: Sequence[Extractor],
     progress: Progress,
     workers: Workers = THREADS,
+    most_new: int | None = None,
 ) -> Indexed:
     """Like `index_each_file`, and a folder in which nothing has changed is taken on trust."""
     with index.opened() as store:
         folders = FolderShortcut(store, files, list(map(index_key, extractors)))
-        indexed = index_each_file(store, folders.changed, extractors, progress, workers)
+        indexed = index_each_file(store, folders.changed, extractors, progress, workers, most_new)
         folders.remember(indexed.stamps, indexed.digests)
     indexed.digests |= folders.digests
     return indexed
@@ -52,8 +54,12 @@ def index_each_file(
     extractors: Sequence[Extractor],
     progress: Progress,
     workers: Workers = THREADS,
+    most_new: int | None = None,
 ) -> Indexed:
-    """Afterwards each file has all these features in the index, or is among the skipped."""
+    """Afterwards each file has all these features in the index, or is among the skipped.
+
+    If over `most_new` files lack any, only so many are read, evenly spread.
+    """
     seen, indexed = store.last_seen([file.path for file in files]), Indexed()
     unchanged = {
         path: last[1]
@@ -67,7 +73,11 @@ def index_each_file(
     failures = known_failures(store, waiting)
     for path, reason in failures.items():
         indexed.skip(path, reason)
-    if waiting := [file for file in waiting if file.path not in failures]:
+    waiting = [file for file in waiting if file.path not in failures]
+    if most_new and len(waiting) > most_new:
+        indexed.unread = len(waiting) - most_new
+        waiting = [waiting[at * len(waiting) // most_new] for at in range(most_new)]
+    if waiting:
         for extractor in extractors if workers is THREADS else ():
             extractor.prepare(progress)
         jobs = _jobs(store, waiting, list(map(index_key, extractors)), unchanged, workers)

@@ -9,6 +9,7 @@ from exempla.collection.inputs import Listed
 from exempla.collection.reading import features_in, read_selection
 from exempla.collection.scope import Scope
 from exempla.collection.selection import Selection, select
+from exempla.collection.title import title_of
 from exempla.features import Embedder
 from exempla.features.fingerprint import Fingerprint
 from exempla.features.time_and_place import TimeAndPlace, date_sources_in, dates_in, places_in
@@ -45,6 +46,8 @@ def collect(
         features.table(embedder) if embedder else None,
         embedder,
         is_chosen_by_kind=bool(scope.kinds),
+        title=title_of(sources),
+        unread=selection.unread,
     )
 
 

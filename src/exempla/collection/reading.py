@@ -30,7 +30,7 @@ def read_selection(selection: Selection, scope: Scope, cache: FeatureCache) -> d
     if scope.kinds:
         extractors = {index_key(each): each for each in (*cache.usual, *KIND_FEATURES)}
         cache = replace(cache, usual=list(extractors.values()))
-    digests = _read_files(selection, cache) | _read_images(selection, scope, cache)
+    digests = _read_files(selection, cache, scope.most_new) | _read_images(selection, scope, cache)
     if not digests:
         raise no_photos(selection, scope)
     if not scope.kinds:
@@ -39,7 +39,9 @@ def read_selection(selection: Selection, scope: Scope, cache: FeatureCache) -> d
     wanted = [index for index, at in zip(digests, kinds, strict=True) if KINDS[at] in scope.kinds]
     if not wanted:
         among = counted(len(digests), "picture")
-        raise NoPhotosError(f"Found no {' or '.join(scope.kinds)} among {among}.")
+        raise NoPhotosError(
+            f"Found no {' or '.join(scope.kinds)} among {among}.", unread=selection.unread
+        )
     return {index: digests[index] for index in wanted}
 
 
@@ -54,10 +56,12 @@ def features_in(
     return PhotoFeatures.of(cache, list(digests.values()), origins)
 
 
-def _read_files(selection: Selection, cache: FeatureCache) -> dict[int, bytes]:
+def _read_files(
+    selection: Selection, cache: FeatureCache, most_new: int | None
+) -> dict[int, bytes]:
     """A RAW file becomes its twin's companion, unless it holds a picture that the twin lacks."""
-    digests = _indexed(selection, selection.files, cache)
-    if not selection.twins:
+    digests = _indexed(selection, selection.files, cache, most_new)
+    if not selection.twins or selection.unread:
         return digests
 
     def features_of(indices: Iterable[int]) -> PhotoFeatures:
@@ -88,14 +92,18 @@ def _read_files(selection: Selection, cache: FeatureCache) -> dict[int, bytes]:
 
 
 def _indexed(
-    selection: Selection, files: dict[int, PhotoFile], cache: FeatureCache
+    selection: Selection,
+    files: dict[int, PhotoFile],
+    cache: FeatureCache,
+    most_new: int | None = None,
 ) -> dict[int, bytes]:
     if not files:
         return {}
     indexed = index_files(
-        cache.index, list(files.values()), cache.usual, cache.progress, cache.workers
+        cache.index, list(files.values()), cache.usual, cache.progress, cache.workers, most_new
     )
     selection.skipped += indexed.skipped
+    selection.unread += indexed.unread
     cache.tally.decoded += indexed.decoded
     found = indexed.digests
     return {index: found[file.path] for index, file in files.items() if file.path in found}

@@ -17,6 +17,7 @@ class Scope:
     until: datetime | None = None  # The last second that counts.
     kinds: Sequence[str] = ()  # Empty for all.
     download: bool = False  # Whether files that are online only count.
+    most_new: int | None = None  # Of the files that the index lacks, a sample of so many is read.
 
     @property
     def is_dated(self) -> bool:

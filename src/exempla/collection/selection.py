@@ -26,6 +26,7 @@ class Selection:
     images: dict[int, MemoryPhoto] = field(default_factory=dict)
     skipped: list[Skipped] = field(default_factory=list)
     undated: int = 0
+    unread: int = 0  # Left for later.
     twins: list[Twin] = field(default_factory=list)  # By their names.
     # The RAW files among those that share their twin's time, and so are not in `files`.
     unread_raws: dict[int, PhotoFile] = field(default_factory=dict)
@@ -71,9 +72,9 @@ def select(
 class NoPhotosError(ExemplaError):
     """No photo is left. `skipped` has the files that could not be read."""
 
-    def __init__(self, message: str, skipped: Sequence[Skipped] = ()) -> None:
+    def __init__(self, message: str, skipped: Sequence[Skipped] = (), unread: int = 0) -> None:
         super().__init__(message)
-        self.skipped = skipped
+        self.skipped, self.unread = skipped, unread
 
 
 def no_photos(selection: Selection, scope: Scope) -> NoPhotosError:
@@ -83,7 +84,7 @@ def no_photos(selection: Selection, scope: Scope) -> NoPhotosError:
     found = "Found no photo that can be read." if skipped else "Found no photos."
     if scope.is_dated:
         found = " ".join(["Found no photo from that time.", *undated_note(selection.undated)])
-    return NoPhotosError("\n  ".join([found, *causes, *more]), skipped)
+    return NoPhotosError("\n  ".join([found, *causes, *more]), skipped, selection.unread)
 
 
 def undated_note(count: int) -> list[str]:

@@ -10,7 +10,8 @@ import platformdirs
 
 from exempla._base.errors import ExemplaError
 from exempla._base.sqlite import NewerSchemaError, migrated, transaction
-from exempla.decisions.log import Action, DecisionLog
+from exempla.decisions.history import History, Row
+from exempla.decisions.log import Action, DecisionLog, Entry
 
 # Each step raises the schema's version by one. Add steps, and never edit one.
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
@@ -22,6 +23,11 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             other BLOB,            -- For a merge, a photo of the other scene.
             made TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
         )""",
+    ),
+    # A row may also be an "undo" or a "redo" of the decision whose turn is its target.
+    (
+        "ALTER TABLE decisions ADD COLUMN author TEXT",  # Such as one tab of a browser.
+        "ALTER TABLE decisions ADD COLUMN target INTEGER",
     ),
 )
 
@@ -47,26 +53,48 @@ class Decisions:
         if not os.path.exists(self.path):
             return DecisionLog()
         with self._connected() as connection:
-            rows = connection.execute("SELECT action, digest, other FROM decisions ORDER BY turn")
-            return DecisionLog(tuple(rows))
+            return DecisionLog.of(row.entry for row in _history(connection).standing.values())
 
-    def add(self, action: Action, digest: bytes, other: bytes | None = None) -> None:
+    def last_turn(self) -> int:
+        """It rises with every decision, undo and redo."""
+        if not os.path.exists(self.path):
+            return 0
+        with self._connected() as connection:
+            return int(connection.execute("SELECT max(turn) FROM decisions").fetchone()[0] or 0)
+
+    def add(
+        self,
+        action: Action,
+        digest: bytes,
+        other: bytes | None = None,
+        *,
+        author: str | None = None,
+    ) -> None:
         """Record a decision about the photo with this `digest`. It is on disk when this returns."""
         with self._connected() as connection:
             connection.execute(
-                "INSERT INTO decisions (action, digest, other) VALUES (?, ?, ?)",
-                (action, digest, other if action == "merge" else None),
+                "INSERT INTO decisions (action, digest, other, author) VALUES (?, ?, ?, ?)",
+                (action, digest, other if action == "merge" else None, author),
             )
 
-    def undo(self, among: Container[bytes]) -> tuple[Action, bytes] | None:
-        """Take back the last decision about one of these digests, and return it."""
-        query = "SELECT turn, action, digest FROM decisions ORDER BY turn DESC"
+    def undo(self, among: Container[bytes], author: str | None = None) -> Entry | None:
+        """Take back the last decision about one of these digests, by this `author` or by anyone."""
+        return self._revise("undo", among, author)
+
+    def redo(self, among: Container[bytes], author: str | None = None) -> Entry | None:
+        """Restore what this `author` last took back, unless they have decided anything since."""
+        return self._revise("redo", among, author)
+
+    def _revise(self, action: str, among: Container[bytes], author: str | None) -> Entry | None:
         with self._connected() as connection, transaction(connection):
-            for turn, action, digest in connection.execute(query).fetchall():
-                if digest in among:
-                    connection.execute("DELETE FROM decisions WHERE turn = ?", (turn,))
-                    return action, digest
-        return None
+            history = _history(connection)
+            rows = history.undoable(author) if action == "undo" else history.redoable(author)
+            if row := next((row for row in rows if row.digest in among), None):
+                connection.execute(
+                    "INSERT INTO decisions (action, digest, author, target) VALUES (?, ?, ?, ?)",
+                    (action, row.digest, author, row.turn),
+                )
+        return row and row.entry
 
     @contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:
@@ -82,3 +110,8 @@ class Decisions:
                 f"Cannot use your picks in {self.path}: {error}. The file is left as it is. "
                 "To go on without it, set EXEMPLA_DATA_DIR to another folder."
             ) from error
+
+
+def _history(connection: sqlite3.Connection) -> History:
+    query = f"SELECT {', '.join(Row._fields)} FROM decisions ORDER BY turn"
+    return History(map(Row._make, connection.execute(query)))

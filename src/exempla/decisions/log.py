@@ -1,16 +1,26 @@
 """The user's decisions as plain data, and what they add up to."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Self
 
-type Action = Literal["keep", "reject", "clear", "cover", "split", "merge"]
+type Action = Literal["keep", "reject", "clear", "cover", "split", "merge", "accept"]
+# The action, the photo's digest, and for a merge the other photo's.
+type Entry = tuple[Action, bytes, bytes | None]
 
 
 @dataclass(frozen=True)
 class DecisionLog:
-    # In order: the action, the photo's digest, and for a merge the other photo's.
-    entries: tuple[tuple[Action, bytes, bytes | None], ...] = ()
+    entries: tuple[Entry, ...] = ()  # In order.
+    # The photos whose scenes were reviewed. That changes no result, so equal logs may differ in it.
+    accepted: frozenset[bytes] = field(default=frozenset(), compare=False)
+
+    @classmethod
+    def of(cls, entries: Iterable[Entry]) -> Self:
+        listed = list(entries)
+        accepted = frozenset(digest for action, digest, _ in listed if action == "accept")
+        return cls(tuple(entry for entry in listed if entry[0] != "accept"), accepted)
 
     @cached_property
     def verdicts(self) -> dict[bytes, str]:

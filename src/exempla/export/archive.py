@@ -1,10 +1,12 @@
 """The picks as a zip file, made as it is sent."""
 
+import hashlib
 import io
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 
-from exempla.export.families import families_of
+from exempla.export.families import Family, families_of
 from exempla.export.numbering import Numbering
 from exempla.photos.files import UnreadableError, reason_for
 from exempla.photos.opening import content_of
@@ -36,6 +38,9 @@ def zipped_picks(result: Grouping) -> Iterator[bytes]:
             number = next(
                 at for at in numbering.untried(relatives) if numbering.take(relatives, at)
             )
+            if _has_changed(family):
+                missing.append(f"{relatives[0].name(number)}: it has changed since it was picked\n")
+                continue
             for relative in relatives:
                 entry = zipfile.ZipInfo(relative.name(number).encode(errors="replace").decode())
                 if (when := family.photo.taken) and 1980 <= when.year <= 2107:
@@ -53,3 +58,9 @@ def zipped_picks(result: Grouping) -> Iterator[bytes]:
         if missing:
             archive.writestr("missing files.txt", "".join(missing))
     yield outbox.emptied()
+
+
+def _has_changed(family: Family) -> bool:
+    with suppress(OSError, UnreadableError), content_of(family.file.path) as file:
+        return hashlib.sha256(file.read()).digest() != family.photo.digest
+    return False  # Reading it again will give the cause.

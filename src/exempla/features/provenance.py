@@ -12,13 +12,14 @@ RECORD = np.dtype(
         ("tags", "<u2"),
         ("extras", "u1"),  # Of `photos.encoding.Extra`.
         ("maker", "u1"),  # A `photos.encoding.Maker`.
+        ("orientation", "u1"),  # EXIF's.
         ("step", "<f2"),  # A JPEG's mean quantisation step, or 0.
     ]
 )
 
 
 class Provenance(Extractor):
-    key, dtype = "provenance-2", RECORD
+    key, dtype = "provenance-3", RECORD
 
     def extract(self, picture: Picture) -> bytes:
         capture, encoding = picture.capture, picture.encoding
@@ -28,6 +29,7 @@ class Provenance(Extractor):
             min(encoding.tags, 1000),
             encoding.extras,
             encoding.maker,
+            encoding.orientation if 1 <= encoding.orientation <= 8 else 1,
             np.mean(encoding.steps or 0),
         )
         return np.array(fields, RECORD).tobytes()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from exempla._base.text import counted, in_bytes, printable
 from exempla.photos.photo import Photo
-from exempla.report.headings import headings_of
+from exempla.report.headings import day_headings
 from exempla.results.duplicates import CopyGroup
 from exempla.results.group import Group
 from exempla.results.grouping import Grouping
@@ -17,12 +17,19 @@ CARD_PICTURES = 5  # The exemplar and four more.
 _DATE_NOTES = {"takeout": " UTC", "name": " by its name", "edit": " when last edited"}
 
 
+class Original(NamedTuple):
+    """A photo's own file."""
+
+    address: str = ""
+    is_fit: bool = False  # Whether a browser shows it as its thumbnail is.
+
+
 class Tile(NamedTuple):
     """A photo as the page's script gets it."""
 
     label: str
     thumbnail: str
-    original: str
+    original: Original
     badge: str
     files: list[str]  # Where it is, if that needs saying: identical files share a tile.
 
@@ -45,6 +52,7 @@ class Card(NamedTuple):
     parts: Sequence[Part] = ()
     heading: str = ""  # Of its section.
     is_set_aside: bool = False
+    is_rejected: bool = False  # Even its best photo is.
 
 
 def carded(result: Grouping) -> list[Group]:
@@ -68,13 +76,15 @@ def cards_of(
     result: Grouping,
     shown: Mapping[int, Sequence[Photo]],
     thumbnail: Callable[[Photo], str],
-    original: Callable[[Photo], str],
+    original: Callable[[Photo], Original],
     *,
     private: bool,
 ) -> list[Card]:
     """`shown` has the photos to show by their group's position in `carded`, the exemplar first."""
     number_of = {photos[0]: number for number, photos in enumerate(shown.values(), 1)}
-    groups, headings, cards = carded(result), headings_of(result), []
+    groups, headings, cards = carded(result), [""] * len(result.groups), []
+    if result.order == "time" and any(photo.taken for photo in result.exemplars):
+        headings = day_headings(result.exemplars, result.events)
     for at, photos in shown.items():
         group, is_set_aside = groups[at], at >= len(result.groups)
         badges, files = _badges(result, group, is_set_aside), tiled(result, group)
@@ -91,7 +101,7 @@ def cards_of(
         positions = {photo: position for position, photo in enumerate(photos)}
         pictures = {place: tiles[place].thumbnail for place in _among(on_card(group), positions)}
         # The script takes these from the card, so that no embedded picture stands twice.
-        for place in pictures:
+        for place in pictures if private else ():
             tiles[place] = tiles[place]._replace(thumbnail="")
         parts = (
             Part(len(each), _among(on_card(each), positions), _among(each.members, positions))
@@ -109,6 +119,7 @@ def cards_of(
                 parts=[part for part in parts if part.on_card],
                 heading="Set aside" if is_set_aside else headings[at],
                 is_set_aside=is_set_aside,
+                is_rejected=group.exemplar in result.rejected,
             )
         )
     return cards
@@ -135,11 +146,11 @@ def _badges(result: Grouping, group: Group, is_set_aside: bool) -> dict[Photo, s
         "Original" if isinstance(group, CopyGroup) else "Best shot" if group.reason else "Exemplar"
     )
     badges = {photo: badge_of(group, photo) for photo in group.files}
-    if len(badges) > 1 and not is_set_aside:
+    if len(badges) > 1 and not is_set_aside and group.exemplar not in result.rejected:
         badges[group.exemplar] = _joined(lead, badges[group.exemplar])
-    return badges | {
-        photo: _joined("Rejected", badges[photo]) for photo in badges.keys() & result.rejected
-    }
+    for word, photos in (("Kept", result.kept), ("Rejected", result.rejected)):
+        badges |= {photo: _joined(word, badges[photo]) for photo in badges.keys() & photos}
+    return badges
 
 
 def _places(group: Group, files: Sequence[Photo], private: bool) -> list[str]:

@@ -24,7 +24,7 @@ def result_document(result: Grouping) -> dict[str, Any]:
             {"path": str(match.photo), "score": match.score, "confident": match.confident}
             for match in result.matches
         ]
-        own = {"query": str(result.query), "matches": matches}
+        own = {"query": str(result.query), "matches": matches, "confident": result.confident}
     elif isinstance(result, Duplicates):
         own = {"groups": list(map(_copy_group, result.groups)), "bytes": result.bytes}
     else:

@@ -12,7 +12,7 @@ from exempla._base.text import printable
 from exempla._base.threads import in_threads
 from exempla.features.thumbnail import jpeg_of
 from exempla.photos.photo import Photo
-from exempla.report.cards import CARD_PICTURES, Card, carded, cards_of, on_card, tiled
+from exempla.report.cards import CARD_PICTURES, Card, Original, carded, cards_of, on_card, tiled
 from exempla.report.output import write_output
 from exempla.report.page import data_url, render
 from exempla.report.thumbnails import Thumbnails
@@ -83,7 +83,7 @@ def _cards(
         for at, photos in enumerate(chosen)
         if photos[0] in urls
     }
-    return cards_of(result, shown, urls.__getitem__, lambda photo: "", private=True)
+    return cards_of(result, shown, urls.__getitem__, lambda photo: Original(), private=True)
 
 
 def _by_need(group: Group, photos: list[Photo]) -> list[Photo]:

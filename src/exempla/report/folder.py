@@ -2,16 +2,22 @@
 
 import os
 import re
-from functools import cache, lru_cache
+from collections.abc import Container, Iterable
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from urllib.parse import quote
 
+import numpy as np
+
 from exempla._base.errors import UsageError
 from exempla._base.progress import Progress, unwatched
+from exempla.features import index_key
+from exempla.features.provenance import Provenance
+from exempla.index import Index
 from exempla.photos.formats import OUTPUT_MARKER, suffix_of
 from exempla.photos.photo import Photo
 from exempla.photos.remote import is_url
-from exempla.report.cards import carded, cards_of, on_card, tiled
+from exempla.report.cards import Original, carded, cards_of, on_card, tiled
 from exempla.report.output import check_replaceable, write_output, writing
 from exempla.report.page import render
 from exempla.report.thumbnails import Thumbnails
@@ -50,13 +56,15 @@ def write_folder(result: Grouping, folder: Path, progress: Progress = unwatched)
     )
     wanted = {_file_name(digest): digest for digest in digests.values()}
 
+    original = partial(_original, _turned(result, digests))
+
     @cache
     def page_with(present: frozenset[str]) -> bytes:
         def address(photo: Photo) -> str:
             name = _file_name(digests.get(photo, b""))
             return f"{_THUMBNAILS}/{name}" if name in present else ""
 
-        cards = cards_of(result, shown, address, _original, private=False)
+        cards = cards_of(result, shown, address, original, private=False)
         return render("report.html", result, cards, private=False).encode()
 
     with writing(folder):
@@ -73,8 +81,8 @@ def write_folder(result: Grouping, folder: Path, progress: Progress = unwatched)
             missing = [digest for name, digest in wanted.items() if name not in present]
             for done, (digest, jpeg) in enumerate(thumbnails.load(missing), 1):
                 # Whole or absent, since a later run trusts what it finds.
-                (partial := place / f"{digest[:12].hex()}.{os.getpid()}").write_bytes(jpeg)
-                partial.replace(place / _file_name(digest))
+                (unfinished := place / f"{digest[:12].hex()}.{os.getpid()}").write_bytes(jpeg)
+                unfinished.replace(place / _file_name(digest))
                 progress("Writing the report", done, len(missing))
             write_output(page, page_with(present := _thumbnails_in(place)))
             for name in present - wanted.keys():
@@ -90,12 +98,23 @@ def _file_name(digest: bytes) -> str:
     return f"{digest[:12].hex()}.jpg"
 
 
-def _original(photo: Photo) -> str:
-    """The photo's own file, if a browser can show it."""
-    if not photo.path or is_url(photo.path) or suffix_of(photo.path) not in _BROWSER_SUFFIXES:
-        return ""
+def _original(turned: Container[Photo], photo: Photo) -> Original:
+    if not photo.path or is_url(photo.path):
+        return Original()
     folder, name = os.path.split(photo.path)
-    return _address_of(folder) + quote(os.fsencode(name))
+    is_fit = suffix_of(name) in _BROWSER_SUFFIXES and photo not in turned
+    return Original(_address_of(folder) + quote(os.fsencode(name)), is_fit)
+
+
+def _turned(result: Grouping, photos: Iterable[Photo]) -> set[Photo]:
+    """The PNG and WebP files that EXIF turns, which not every browser follows."""
+    asked = [photo for photo in photos if suffix_of(photo.path or "") in {"png", "webp"}]
+    index = Index(result.thumbnail_sources.index_folder)
+    found = (
+        index.values(index_key(Provenance()), [photo.digest for photo in asked]) if asked else {}
+    )
+    records = {digest: np.frombuffer(value, Provenance.dtype)[0] for digest, value in found.items()}
+    return {at for at in asked if at.digest in records and records[at.digest]["orientation"] > 1}
 
 
 @lru_cache(maxsize=4096)

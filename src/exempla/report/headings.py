@@ -1,19 +1,19 @@
-"""The days of a report that is in the order of time."""
+"""The headings of groups that are in the order of time."""
 
+from collections.abc import Sequence
 from datetime import date
 
-from exempla.results.grouping import Grouping
+from exempla.photos.photo import Photo
+from exempla.results.event import Event
 
 _MOST_TOWNS = 4
 
 
-def headings_of(result: Grouping) -> list[str]:
-    """For each group, its exemplar's day with that day's towns. Empty in any other order."""
-    days = [photo.taken and photo.taken.date() for photo in result.exemplars]
-    if result.order != "time" or not any(days):
-        return [""] * len(days)
+def day_headings(photos: Sequence[Photo], events: Sequence[Event]) -> list[str]:
+    """For each photo, its day with that day's towns."""
+    days = [photo.taken and photo.taken.date() for photo in photos]
     towns: dict[date, list[str]] = {}
-    for event in result.events:
+    for event in events:
         for day in {event.start.date(), event.end.date()} if event.town else ():
             towns.setdefault(day, []).append(event.town)
     return [_heading(day, towns.get(day, [])) if day else "Undated" for day in days]

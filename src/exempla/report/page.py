@@ -1,37 +1,33 @@
 """The report's HTML, whatever holds its pictures."""
 
 import base64
-import os
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 
 import jinja2
 
 from exempla._base.text import counted, printable
 from exempla.photos.formats import OUTPUT_COMMENT
+from exempla.photos.names import split_path
 from exempla.report.cards import Card
+from exempla.report.scripts import bundled
 from exempla.results.grouping import Grouping
 from exempla.results.matches import Matches
 
 
-def title_of(paths: list[str]) -> str:
-    """The name of the folder that holds them all."""
-    root = os.path.dirname(os.path.commonprefix(paths))  # noqa: RUF071 - dirname cuts it at a folder.
-    return os.path.basename(root) or "Photos"
-
-
 def render(template: str, result: Grouping, cards: Sequence[Card], *, private: bool) -> str:
-    """A `private` page names no folder above the collection's own, as it is meant for others."""
-    paths = [photo.path for group in result.groups for photo in group.members if photo.path]
+    """A `private` page names no folder but those that the user named, as it is meant for others."""
     skipped = [
-        (os.path.basename(path) if private else path, reason) for path, reason in result.skipped
+        (split_path(path)[1] if private else path, reason) for path, reason in result.skipped
     ]
     return (
         environment()
         .get_template(template)
         .render(
             comment=OUTPUT_COMMENT.decode(),
-            title=result.query.name if isinstance(result, Matches) else title_of(paths),
+            title=result.query.name if isinstance(result, Matches) else result.title,
+            script=bundled(Path(__file__).with_name("templates") / "report.js"),
             result=result,
             cards=cards,
             skipped=skipped,

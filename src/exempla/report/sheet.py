@@ -1,8 +1,7 @@
-"""The exemplars as a contact sheet in one image."""
+"""The picks as a contact sheet in one image."""
 
 import io
 import math
-from importlib.util import find_spec
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps, PngImagePlugin
@@ -10,6 +9,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps, PngImagePlugin
 from exempla._base.errors import UsageError
 from exempla._base.text import printable
 from exempla.photos.formats import OUTPUT_COMMENT
+from exempla.report.fonts import legible, usual_font
 from exempla.report.output import check_replaceable, write_output
 from exempla.report.thumbnails import Thumbnails
 from exempla.results.grouping import Grouping
@@ -37,30 +37,29 @@ def write_sheet(result: Grouping, path: Path) -> Path:
 
 
 def _draw(result: Grouping) -> Image.Image:
-    columns = math.ceil(math.sqrt(len(result.groups)))
+    picks, size_of = result.picks, {group.exemplar: len(group) for group in result.groups}
+    columns = math.ceil(math.sqrt(len(picks))) or 1
     cell = min(_CELL, _WIDEST // columns)
-    gap, font = max(cell // 18, 1), _font(max(cell // 22, 8))
+    gap, font = max(cell // 18, 1), usual_font(max(cell // 22, 8))
     step_x, step_y, top = cell + gap, cell + 3 * gap + int(font.size) // 2, 4 * gap + 8
-    rows = math.ceil(len(result.groups) / columns)
+    rows = math.ceil(len(picks) / columns)
     sheet = Image.new("RGB", (columns * step_x + gap, top + rows * step_y), _PAPER)
     draw = ImageDraw.Draw(sheet)
-    draw.text((gap, top / 2), result.headline, _INK, _font(int(font.size * 1.3)), anchor="lm")
-    jpegs = Thumbnails(result).jpegs(result.exemplars)
-    for place, group in enumerate(result.groups):
+    draw.text((gap, top / 2), result.headline, _INK, usual_font(int(font.size * 1.3)), anchor="lm")
+    jpegs = Thumbnails(result).jpegs(picks)
+    for place, photo in enumerate(picks):
         x, y = gap + place % columns * step_x, top + place // columns * step_y
         picture = (
-            Image.open(io.BytesIO(jpegs[group.exemplar]))
-            if group.exemplar in jpegs
+            Image.open(io.BytesIO(jpegs[photo]))
+            if photo in jpegs
             else Image.new("RGB", (1, 1), _MOUNT)
         )
         sheet.paste(_mounted(picture, cell), (x, y))
-        size, baseline = f"{len(group):,}", y + cell + gap // 2
+        size, baseline = f"{size_of[photo]:,}" if photo in size_of else "", y + cell + gap // 2
         draw.text((x + cell, baseline), size, _INK, font, anchor="ra")
+        name, own = legible(printable(photo.name), int(font.size))
         draw.text(
-            (x, baseline),
-            _shortened(printable(group.exemplar.name), font, cell - gap - font.getlength(size)),
-            _FAINT,
-            font,
+            (x, baseline), _shortened(name, own, cell - gap - font.getlength(size)), _FAINT, own
         )
     return sheet
 
@@ -72,15 +71,6 @@ def _mounted(picture: Image.Image, cell: int) -> Image.Image:
         (max(1, round(picture.width * scale)), max(1, round(picture.height * scale)))
     )
     return ImageOps.pad(fitted, (cell, cell), color=_MOUNT)
-
-
-def _font(size: int) -> ImageFont.FreeTypeFont:
-    """Matplotlib's DejaVu, which has far more scripts than Pillow's own, without importing it."""
-    package = find_spec("matplotlib")
-    assert package
-    return ImageFont.truetype(
-        Path(str(package.origin)).parent / "mpl-data/fonts/ttf/DejaVuSans.ttf", size
-    )
 
 
 def _shortened(text: str, font: ImageFont.FreeTypeFont, width: float) -> str:

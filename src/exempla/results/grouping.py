@@ -45,8 +45,10 @@ class Grouping:
     stats: Stats
     notes: tuple[str, ...]  # What the user should know, such as why there are fewer than k.
     thumbnail_sources: ThumbnailSources = field(repr=False, compare=False)
+    title: str = field(default="Photos", repr=False)  # From the sources' names.
     order: str = "size"
     rejected: frozenset[Photo] = field(default=frozenset(), repr=False)  # By the user.
+    kept: frozenset[Photo] = field(default=frozenset(), repr=False)
     set_aside: tuple[SetAside, ...] = field(default=(), repr=False)  # By a summary.
     events: tuple[Event, ...] = field(default=(), repr=False)  # Of a summary or of scenes.
 

@@ -21,6 +21,7 @@ class Matches(Grouping):
     kind, noun = "matches", "search"
 
     matches: tuple[Match, ...] = ()  # The best first.
+    confident: int = 0  # How many photos match, also beyond `matches`.
 
     @property
     def query(self) -> Photo:
@@ -28,6 +29,7 @@ class Matches(Grouping):
 
     @property
     def headline(self) -> str:
-        sure = sum(match.confident for match in self.matches)
+        sure, shown = self.confident, len(self.matches)
         found = f"{sure or 'No'} confident match{'es' * (sure != 1)}"
-        return f"{found} among {counted(self.stats.photos, 'photo')}"
+        part = f", the best {shown:,} shown" if sure > shown else ""
+        return f"{found} among {counted(self.stats.photos, 'photo')}{part}"

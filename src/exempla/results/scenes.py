@@ -1,6 +1,6 @@
 """The scenes of a collection, each led by its best shot."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from exempla._base.text import counted
 from exempla.photos.photo import Photo
@@ -10,8 +10,6 @@ from exempla.results.grouping import Grouping
 @dataclass(frozen=True, kw_only=True)
 class Scenes(Grouping):
     kind, noun = "scenes", "scene"
-
-    kept: frozenset[Photo] = field(default=frozenset(), repr=False)  # By the user.
 
     @property
     def picks(self) -> list[Photo]:
@@ -25,4 +23,6 @@ class Scenes(Grouping):
 
     @property
     def headline(self) -> str:
-        return f"{counted(len(self.groups), self.noun)} in {counted(self.stats.photos, 'photo')}"
+        found = f"{counted(len(self.groups), self.noun)} in {counted(self.stats.photos, 'photo')}"
+        is_decided = self.kept or self.rejected
+        return f"{found}, with {counted(len(self.picks), 'pick')}" if is_decided else found

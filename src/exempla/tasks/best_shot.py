@@ -32,6 +32,8 @@ class Judge:
         self._original_of, self._can_align = roll.original_of, has_patches(embedder)
         self._is_edit = np.zeros(len(roll.original_of), bool)
         self._is_edit[roll.edits[:, 0]] = True
+        # Each decision ranks the scenes anew, and changes no score.
+        self._scores: dict[tuple[bool, bytes], Floats] = {}
 
     def merits(self, groups: list[Ints]) -> list[Floats]:
         """For each array of photos, how good each is beside the others, whatever they show."""
@@ -47,13 +49,16 @@ class Judge:
         """
         verdicts = verdicts or Verdicts(self._collection, self._original_of, DecisionLog())
         takes = [np.unique(self._original_of[each]) if len(each) > 1 else each for each in scenes]
-        contested = [each for each in takes if len(each) > 1]
+        keys = [(closely, each.tobytes()) for each in takes]
+        pairs = zip(keys, takes, strict=True)
+        new = {key: each for key, each in pairs if len(each) > 1 and key not in self._scores}
         score = close_scores_of_takes if closely else scores_of_takes
-        scores = iter(score(self._features, contested, can_align=self._can_align))
+        found = score(self._features, list(new.values()), can_align=self._can_align)
+        self._scores.update(zip(new, found, strict=True))
         alone = np.zeros((1, len(criteria.CRITERIA)))
         return [
-            self._ranked(photos, own, next(scores) if len(own) > 1 else alone, verdicts)
-            for photos, own in zip(scenes, takes, strict=True)
+            self._ranked(photos, own, self._scores.get(key, alone), verdicts)
+            for photos, own, key in zip(scenes, takes, keys, strict=True)
         ]
 
     def _ranked(self, photos: Ints, takes: Ints, scores: Floats, verdicts: Verdicts) -> Ranked:
@@ -64,13 +69,13 @@ class Judge:
         originals = self._original_of[photos]
         rows = np.searchsorted(takes, originals)
         by_merit = photos != originals, originals, -scores.sum(axis=1)[rows], ~self._is_edit[photos]
-        by_user = ~verdicts.kept[photos], -verdicts.cover_turn[photos], verdicts.rejected[photos]
+        by_user = -verdicts.cover_turn[photos], verdicts.rejected[photos]
         order = np.lexsort((*by_merit, *by_user))
         photos, rows = photos[order], rows[order]
         rivals = list(dict.fromkeys(rows[~verdicts.rejected[photos]].tolist()))
         if not rivals:
             reason = "You rejected every take" if len(takes) > 1 else "You rejected it"
-        elif verdicts.cover_turn[photos[0]] or verdicts.kept[photos[0]]:
+        elif verdicts.cover_turn[photos[0]]:
             reason = "Your choice"
         elif self._is_edit[photos[0]]:
             reason = "Your edit"

@@ -5,6 +5,7 @@ import threading
 import weakref
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, Self, TypedDict, Unpack
 
@@ -73,6 +74,9 @@ class Library:
     extractors
         What else to compute while each photo is decoded, by default its quality and structure. A
         feature that is not among them is computed when it is needed, which takes another decode.
+    most_new
+        For a quick first look: of the files that the index lacks, read only so many. `unread`
+        counts the others, and `refresh` takes them in.
     **options
         `exclude`, `since`, `until`, `kind`, `download`, `executor`, `progress`, `index` and
         `decisions`: see `Options`.
@@ -100,6 +104,7 @@ class Library:
         features: Features = None,
         embeddings: Embeddings | None = None,
         extractors: Sequence[Extractor] = USUALLY,
+        most_new: int | None = None,
         **options: Unpack[Options],
     ) -> None:
         if unknown := options.keys() - Options.__annotations__.keys():
@@ -120,7 +125,7 @@ class Library:
             workers = stack.enter_context(workers_of(options.get("executor"), self._watcher))
             usual = usual_extractors(self._embedder, extractors)
             self._cache = FeatureCache(self.index, usual, workers, self._watcher)
-            self._load(listed(sources), rows)
+            self._load(listed(sources), rows, most_new)
             self._disconnect = weakref.finalize(self, stack.pop_all().close)
 
     def __len__(self) -> int:
@@ -148,6 +153,11 @@ class Library:
     def skipped(self) -> tuple[tuple[str, str], ...]:
         """The path and the reason for each file that could not be read."""
         return self.snapshot.collection.skipped
+
+    @property
+    def unread(self) -> int:
+        """How many files `most_new` has left for later."""
+        return self.snapshot.collection.unread
 
     @property
     def vectors(self) -> Floats:
@@ -185,10 +195,10 @@ class Library:
                 rows = np.concatenate([rows, more])
             self._load([*self._sources, *listed(sources)], rows)
 
-    def refresh(self) -> None:
+    def refresh(self, most_new: int | None = None) -> None:
         """Look at the sources again: read the new and changed files, and drop the deleted."""
         with self._watcher.showing(), self._loading:
-            self._load(self._sources, self._rows)
+            self._load(self._sources, self._rows, most_new)
 
     def summarize(
         self,
@@ -281,10 +291,13 @@ class Library:
                         self.refresh()
             return question(self._read_snapshot() if needs_pixels else self.snapshot)
 
-    def _load(self, sources: list[Listed], rows: Floats | None) -> None:
+    def _load(
+        self, sources: list[Listed], rows: Floats | None, most_new: int | None = None
+    ) -> None:
         """Nothing changes if it fails, and a question that is under way keeps its snapshot."""
         if rows is None:
-            collection = collect(sources, self._scope, self._cache, self._embedder)
+            scope = replace(self._scope, most_new=most_new)
+            collection = collect(sources, scope, self._cache, self._embedder)
         else:
             collection = collect_with_vectors(sources, self._scope, self._cache, rows)
         self.snapshot, self._sources, self._rows = Snapshot(collection), sources, rows

@@ -17,6 +17,7 @@ from exempla.results.grouping import Stats, ThumbnailSources
 
 
 class SharedFields(TypedDict):
+    title: str
     skipped: tuple[Skipped, ...]
     stats: Stats
     notes: tuple[str, ...]
@@ -33,6 +34,7 @@ def shared_fields(
     ]
     inputs = tuple(map(_thumbnail_source, [*collection.inputs, *more_inputs]))
     return SharedFields(
+        title=collection.title,
         skipped=collection.skipped,
         stats=stats_of(collection),
         notes=(*notes, *undated_note(collection.undated), *truncated),

@@ -1,14 +1,15 @@
 """Find a collection's scenes at any strictness, and apply the user's splits and merges."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from exempla._base.arrays import Ints
+from exempla._base.arrays import Ints, Mask
 from exempla.cluster.graph import components, grouped
 from exempla.decisions.log import DecisionLog
+from exempla.features.time_and_place import TimeAndPlace
 from exempla.matching import Matcher
 from exempla.matching.linkage import find_scenes
 from exempla.results.group import Group
@@ -95,11 +96,33 @@ class NumberedScenes:
     def __len__(self) -> int:
         return len(self._offsets) - 1
 
+    def members(self, number: int) -> Ints:
+        return self._members[self._offsets[number] : self._offsets[number + 1]]
+
+    def holding(self, photos: Ints | Mask) -> Mask:
+        """(n_scenes,): whether each has any of these photos."""
+        return np.asarray(np.bincount(self.scene_of[photos], minlength=len(self)) > 0)
+
+    @cached_property
+    def by_time(self) -> Ints:
+        """The scenes' numbers by their first photos, and the undated last."""
+        taken = self._finder.collection.features.table(TimeAndPlace())["taken"]
+        scenes = self.scene_of[np.argsort(taken, kind="stable")]
+        return np.asarray(scenes[np.sort(np.unique(scenes, return_index=True)[1])])
+
+    @cached_property
+    def pick_count(self) -> int:
+        """As in `Scenes.picks`, and only the scenes with a kept take need to be ranked for it."""
+        kept = self.verdicts.kept
+        scenes = list(map(self.members, np.flatnonzero(self.holding(kept)).tolist()))
+        leaders = [photos[0] for photos, _ in self._finder.judge.ranked(scenes, self.verdicts)]
+        return int(self.holding(~self.verdicts.rejected).sum() + kept.sum() - kept[leaders].sum())
+
     def groups(self, numbers: Sequence[int]) -> list[Group]:
         photos, original_of = self._finder.collection.photos, self._finder.original_of
         related = {number: self._related(number) for number in numbers}
         wanted = sorted({*numbers}.union(*related.values()))
-        scenes = [self._members[self._offsets[at] : self._offsets[at + 1]] for at in wanted]
+        scenes = list(map(self.members, wanted))
         ranked = dict(zip(wanted, self._finder.judge.ranked(scenes, self.verdicts), strict=True))
 
         def group(number: int) -> Group:

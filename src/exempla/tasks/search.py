@@ -33,19 +33,26 @@ _QUERY = Scope(download=True)  # Whoever names one file asks for it.
 def search(snapshot: Snapshot, query: Source, top: int, matcher: str | Matcher) -> Matches:
     check_search(query, top)
     collection, matcher = snapshot.collection, matcher_named(matcher)
-    # Here, since a worker on another machine may not see the query.
-    cache = replace(collection.cache, usual=usual_extractors(matcher.embedder), workers=THREADS)
-    try:
-        asked = collect(listed([query]), _QUERY, cache, None)
-    except NoPhotosError as error:
-        raise _unusable(error.skipped) from error
-    matches = matches_of(snapshot, asked.features, _places_of(asked, collection), top, matcher)
+    asked = query_of(snapshot, query, matcher)
+    found = matches_of(snapshot, asked.features, _places_of(asked, collection), top, matcher)
+    matches = found[:top]
     photo = replace(asked.photos[0], index=len(collection.inputs))
     return Matches(
         groups=(Group((photo, *(match.photo for match in matches)), {}),),
         matches=matches,
+        confident=sum(match.confident for match in found),
         **shared_fields(collection, more_inputs=asked.inputs),
     )
+
+
+def query_of(snapshot: Snapshot, query: Source, matcher: Matcher) -> Collection:
+    """It is read here, since a worker on another machine may not see it."""
+    usual = usual_extractors(matcher.embedder)
+    cache = replace(snapshot.collection.cache, usual=usual, workers=THREADS)
+    try:
+        return collect(listed([query]), _QUERY, cache, None)
+    except NoPhotosError as error:
+        raise _unusable(error.skipped) from error
 
 
 def check_search(query: Source, top: int) -> None:
@@ -63,11 +70,19 @@ def check_search(query: Source, top: int) -> None:
 def matches_of(
     snapshot: Snapshot, query: PhotoFeatures, own: list[int], top: int, matcher: Matcher
 ) -> tuple[Match, ...]:
-    """`own` are the query's positions in the collection, which are left out."""
+    """The `top` matches, or all the confident ones if those are more.
+
+    `own` are the query's positions in the collection, which are left out.
+    """
     snapshot.require(with_byproducts(matcher.embedder))
     photos, features = snapshot.collection.photos, snapshot.collection.features
-    positions, scores, log_odds = matcher.ranking(query, features, top + len(own))
-    others = np.flatnonzero(~np.isin(positions, own))[:top]
+    asked = top + len(own)
+    positions, scores, log_odds = matcher.ranking(query, features, asked)
+    # A matcher looks closely at only so many, and where half of those match there may be more.
+    while 2 * (log_odds > 0).sum() > asked and asked < len(photos):
+        positions, scores, log_odds = matcher.ranking(query, features, asked := 2 * asked)
+    others = np.flatnonzero(~np.isin(positions, own))
+    others = others[: max(top, int((log_odds[others] > 0).sum()))]
     return tuple(
         Match(photos[positions[at]], float(scores[at]), bool(log_odds[at] > 0)) for at in others
     )

@@ -1,7 +1,10 @@
 """A library's photos at one moment, and what has been worked out about them so far."""
 
-from collections.abc import Sequence
-from functools import cache, cached_property, lru_cache, partial
+import threading
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache, partial
+from itertools import count
+from typing import cast
 
 import numpy as np
 
@@ -18,16 +21,29 @@ from exempla.tasks.roll import Roll
 from exempla.tasks.scene_finder import SceneFinder
 from exempla.tasks.summarizing import Summarizer
 
+_numbers = count(1)
+
+
+def _once[**Arguments, Value](work: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
+    """A thread that asks for what another is working out waits for that."""
+    remembered, lock = cast(Callable[Arguments, Value], lru_cache(4)(work)), threading.Lock()
+
+    def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Value:
+        with lock:
+            return remembered(*arguments, **keywords)
+
+    return call
+
 
 class Snapshot:
     """`originals()`, `summarizer()`, `overview()` and `scene_finder(matcher)` each work once."""
 
     def __init__(self, collection: Collection) -> None:
-        self.collection = collection
-        self.originals = cache(partial(find_originals, collection))
-        self.summarizer = cache(lambda: Summarizer(self._roll(collection.embedder), self.vectors))
-        self.overview = cache(lambda: Overview(self.summarizer(), len(collection.photos)))
-        self.scene_finder = lru_cache(maxsize=4)(self._new_scene_finder)
+        self.collection, self.number = collection, next(_numbers)
+        self.originals = _once(partial(find_originals, collection))
+        self.summarizer = _once(lambda: Summarizer(self._roll(collection.embedder), self.vectors))
+        self.overview = _once(lambda: Overview(self.summarizer(), len(collection.photos)))
+        self.scene_finder = _once(self._new_scene_finder)
 
     @property
     def vectors(self) -> Floats:

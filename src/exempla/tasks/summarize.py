@@ -43,7 +43,7 @@ def summarize(
             f"{' that may be chosen' * is_limited}, "
             f"fewer than the {k} asked for, so all are exemplars."
         )
-    rejected = Verdicts(collection, original_of, log).rejected
+    verdicts = Verdicts(collection, original_of, log)
     rows = np.full(len(collection.inputs), -1)
     rows[[photo.index for photo in photos]] = all_indices(len(photos))
     shared = vectors.view()
@@ -56,7 +56,8 @@ def summarize(
             for photo, kind in sorted(roll.other_kinds(aside).items(), key=lambda at: at[0].index)
         ),
         events=roll.events,
-        rejected=frozenset(photos[at] for at in indices_where(rejected)),
+        rejected=frozenset(photos[at] for at in indices_where(verdicts.rejected)),
+        kept=frozenset(photos[at] for at in indices_where(verdicts.kept)),
         vectors=shared,
         vector_rows=rows,
         **shared_fields(collection, notes),

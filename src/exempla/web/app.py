@@ -3,6 +3,7 @@
 import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -11,28 +12,31 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import ClientDisconnect
 
 from exempla import __version__
 from exempla._base.errors import ExemplaError, MissingError, UsageError
 from exempla.collection.selection import NoPhotosError
 from exempla.report.page import environment
-from exempla.web import browsing, picking, pictures, summarizing
+from exempla.report.scripts import bundled
+from exempla.web import browsing, picking, pictures, scenes, searching, summarizing
+from exempla.web.access import Access
 from exempla.web.guard import Guard
 from exempla.web.limits import MOST_BYTES
 from exempla.web.models import Problem
 from exempla.web.service import Service
+from exempla.web.uploads import UploadLimits
 
 _ERRORS = {
     404: "No such photo",
+    408: "The upload stalled",
     409: "The photos are not indexed yet, or the index or model cannot be used",
     422: "Wrong or too much input",
     429: "Too much work is waiting",
 }
 
 
-def application(service: Service, token: str | None = None) -> FastAPI:
+def application(service: Service, access: Access) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         service.start()
@@ -47,21 +51,25 @@ def application(service: Service, token: str | None = None) -> FastAPI:
         title="Exempla",
         version=__version__,
         lifespan=lifespan,
-        responses=responses | {413: {"description": f"The body is over {MOST_BYTES >> 20} MiB"}},
+        responses=responses
+        | {413: {"description": f"The body is too large: {MOST_BYTES >> 20} MiB at most"}},
         swagger_ui_parameters={"validatorUrl": None},
     )
     app.state.service = service
-    for routes in (summarizing, browsing, pictures, picking):
+    for routes in (summarizing, browsing, scenes, searching, pictures, picking):
         app.include_router(routes.router)
     loaders = [jinja2.PackageLoader(f"exempla.{package}") for package in ("web", "report")]
     page = (
-        environment().overlay(loader=jinja2.ChoiceLoader(loaders)).get_template("app.html").render()
+        environment()
+        .overlay(loader=jinja2.ChoiceLoader(loaders))
+        .get_template("app.html")
+        .render(script=bundled(Path(__file__).with_name("templates") / "app.js"))
     )
     app.add_route("/", lambda request: HTMLResponse(page), include_in_schema=False)
     for kind in (ExemplaError, RequestValidationError, ClientDisconnect, 400):
         app.add_exception_handler(kind, _explained)
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MOST_BYTES)
-    app.add_middleware(Guard, token=token)
+    app.add_middleware(UploadLimits)
+    app.add_middleware(Guard, access=access)
     return app
 
 

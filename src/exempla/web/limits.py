@@ -8,6 +8,8 @@ from typing import Any
 from fastapi import HTTPException
 
 MOST_BYTES = 64 << 20
+MOST_PLAIN_BYTES = 2 << 20  # Of JSON that is parsed whole. The longest lists of ids fit.
+MOST_PAUSE_SECONDS, MOST_UPLOAD_SECONDS = 10, 600
 MOST_LARGE_BODIES = 20  # Over a megabyte, at once.
 MOST_ITEMS = 10_000
 MOST_WIDTH = 4096

@@ -29,26 +29,35 @@ class Health(BaseModel):
     title: str = ""
     photos: int = 0
     skipped: int = 0
+    unread: int = Field(
+        default=0, description="While indexing, the files that are still to be read."
+    )
+    revision: str = Field(
+        default="", description="It changes whenever the photos or the decisions do."
+    )
 
 
 class Choosing(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
-    k: int = Field(20, ge=1, le=MOST_PICKS)
+    k: int = Field(default=20, ge=1, le=MOST_PICKS)
     relevance: float = Field(
-        0, ge=0, le=1, description="How far to favour the first items. At 1 they are the page."
+        default=0,
+        ge=0,
+        le=1,
+        description="How far to favour the first items. At 1 they are the page.",
     )
 
 
 class ByPosition(Choosing):
     already_shown: list[Position] = Field(
-        [], max_length=MOST_ITEMS, description="Positions that earlier pages showed."
+        default=[], max_length=MOST_ITEMS, description="Positions that earlier pages showed."
     )
 
 
 class IdsRequest(Choosing):
     ids: list[Id] = Field(min_length=1, max_length=MOST_ITEMS, description="The best first.")
-    already_shown: list[Id] = Field([], max_length=MOST_ITEMS)
+    already_shown: list[Id] = Field(default=[], max_length=MOST_ITEMS)
 
 
 class VectorsRequest(ByPosition):
@@ -80,7 +89,14 @@ class Photo(BaseModel):
     taken: datetime | None
     verdict: Literal["keep", "reject"] | None
     badge: str = ""
-    files: list[str] = Field([], description="In a group, every path if identical files share it.")
+    files: list[str] = Field(
+        default=[], description="In a group, every path if identical files share it."
+    )
+    folder: str
+    width: int
+    height: int
+    bytes: int
+    duplicate_of: str | None = Field(description="The path of its original, if it is a copy.")
 
 
 class Group(BaseModel):
@@ -88,25 +104,41 @@ class Group(BaseModel):
     photos: list[Photo] = Field(description="The exemplar or best shot first. A list has five.")
     reason: str = ""
     about: str = ""
+    day: str = Field(default="", description="In the order of time, its day with that day's towns.")
+    is_reviewed: bool = False
 
 
 class Overview(BaseModel):
     size: int
     groups: list[Group] = Field(description="Empty if the photos are few enough to list.")
     photos: list[Photo]
-    set_aside: Group | None = Field(description="What is no photo. Any of its ids opens it.")
-    is_set_aside: bool = Field(description="Whether the path has opened what is set aside.")
+    set_aside: int = Field(description="How many pictures are in no group.")
     notes: list[str]
 
 
-class Scenes(BaseModel):
+class Photos(BaseModel):
     count: int
+    photos: list[Photo]
+
+
+class Duplicates(BaseModel):
+    count: int
+    about: str
+    groups: list[Group]
+
+
+class Review(BaseModel):
+    count: int = Field(description="Of all scenes.")
+    reviewed: int
+    unreviewed: Id | None = Field(description="A photo of the next scene that is not reviewed.")
+
+
+class Scenes(Review):
     scenes: list[Group]
 
 
-class Scene(Group):
+class Scene(Group, Review):
     number: int
-    count: int
     previous: Id | None
     next: Id | None
     related: list[Photo] = Field(description="The best shots of scenes that may be the same.")
@@ -119,13 +151,44 @@ class Match(Photo):
 
 class Matches(BaseModel):
     matches: list[Match]
+    confident: int = Field(description="How many photos match, also beyond `matches`.")
+    query: Photo | None = None
+
+
+class View(BaseModel):
+    """Whose picks are meant."""
+
+    of: Literal["overview", "scenes"] = "overview"
+    k: int = Field(default=20, ge=1, le=MOST_PICKS)
+    strictness: float = Field(default=0.5, ge=0, le=1)
+
+
+class Page(View):
+    offset: int = Field(default=0, ge=0)
+    limit: int = Field(1000, ge=0, le=MOST_ITEMS)
 
 
 class Decision(BaseModel):
     action: Action
     id: Id
-    other: Id | None = Field(None, description="For a merge, a photo of the other scene.")
+    other: Id | None = Field(default=None, description="For a merge, a photo of the other scene.")
+
+
+class NewDecision(Decision):
+    view: View | None = Field(
+        default=None, description="If it would change nothing there, it is not stored."
+    )
+
+
+class Decided(Decision):
+    name: str
+    is_stored: bool = True
+    note: str = Field(default="", description="Why it was not stored, or what else it changed.")
 
 
 class Undone(BaseModel):
-    undone: Decision | None
+    undone: Decided | None
+
+
+class Redone(BaseModel):
+    redone: Decided | None

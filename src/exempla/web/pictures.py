@@ -13,14 +13,14 @@ from exempla.features import index_key
 from exempla.features.thumbnail import Thumbnail
 from exempla.photos.files import PhotoFile, UnreadableError, reason_for, stamp_of
 from exempla.photos.remote import is_url
-from exempla.web.browsing import PhotoId
+from exempla.web.parameters import PhotoId
 from exempla.web.service import Served
 
 _JPEG: dict[int | str, dict[str, Any]] = {
     200: {"content": {"image/jpeg": {}}},
     304: {"description": "Not modified"},
 }
-_LARGE_PIXELS = 16_000_000
+_LARGE_PIXELS, _FULL_PIXELS = 16_000_000, 100_000_000
 
 router = APIRouter(prefix="/api/photos", tags=["Pictures"], responses=_JPEG)
 
@@ -44,9 +44,9 @@ def thumbnail(id: PhotoId, request: Request, service: Served) -> Response:
 
 
 @router.get("/{id}/large", response_class=Response)
-async def large(id: PhotoId, request: Request, service: Served) -> Response:
-    """A served photo of any format as a JPEG of up to 16 megapixels."""
-    now = service.loaded().snapshot
+async def large(id: PhotoId, request: Request, service: Served, full: bool = False) -> Response:
+    """A served photo of any format as a JPEG of up to 16 megapixels, or if `full` of up to 100."""
+    now = service.loaded(early=True).snapshot
     photo = now.collection.photos[now.position(bytes.fromhex(id))]
     file = now.collection.inputs[photo.index]
     assert isinstance(file, PhotoFile)
@@ -54,8 +54,10 @@ async def large(id: PhotoId, request: Request, service: Served) -> Response:
     def jpeg() -> bytes:
         try:
             if not is_url(file.path) and stamp_of(os.stat(file.path)) != file.stamp:
-                raise UnreadableError("it has changed since the server started")
-            return plain_jpeg(file.path, photo.taken, _LARGE_PIXELS, quality=88)
+                raise UnreadableError("it has changed since it was read")
+            return plain_jpeg(
+                file.path, photo.taken, _FULL_PIXELS if full else _LARGE_PIXELS, quality=88
+            )
         except (OSError, UnreadableError) as error:
             raise MissingError(
                 f"Cannot show {printable(photo.name)}: {reason_for(error)}."

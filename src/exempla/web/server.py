@@ -1,15 +1,16 @@
 """Listen, and run the application on uvicorn."""
 
 import os
-import re
 import socket
-from collections.abc import Callable
-from contextlib import suppress
+import threading
+import webbrowser
+from contextlib import ExitStack, suppress
 
 import uvicorn
 
 from exempla._base.errors import ExemplaError, UsageError
 from exempla.photos.files import reason_for
+from exempla.web.access import Access
 from exempla.web.app import application
 from exempla.web.guard import is_loopback
 from exempla.web.service import Service
@@ -17,24 +18,31 @@ from exempla.web.service import Service
 DEFAULT_PORT = 8765
 
 
-def serve(
-    service: Service,
-    host: str,
-    port: int | None,
-    token: str | None,
-    announce: Callable[[str], None],
-) -> None:
-    """Until interrupted. `announce` gets the address once it can be opened."""
+def serve(service: Service, host: str, port: int | None, token: str | None, browser: bool) -> None:
+    """Until interrupted. It prints its address once that can be opened."""
     if not token and not is_loopback(host):
         raise UsageError(
             f"Other machines could reach {host}, so it needs a token. Set EXEMPLA_TOKEN."
         )
-    if token and not re.fullmatch(r"[\w.~-]{8,}", token, re.ASCII):
-        raise UsageError("A token must be 8 or more letters, digits and . _ ~ -")
-    app = application(service, token)
-    with _listener(host, port) as listener:
-        name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-        announce(f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}/")
+    access = Access(token, is_needed=service.loader is not None)
+    app = application(service, access)
+    with _listener(host, port) as listener, ExitStack() as stack:
+        name, port = (
+            {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host),
+            listener.getsockname()[1],
+        )
+        address = f"http://{f'[{name}]' if ':' in name else name}:{port}/"
+        if access.token and not access.is_users_own:
+            stack.enter_context(
+                access.in_file(file := service.decisions.path.with_name(f"token-{port}"))
+            )
+            print(f"Exempla is at {address}?token={access.token}\nScripts find the token in {file}")
+        else:
+            print(f"Exempla is at {address}")
+        print(f"Its API is at {address}docs. Ctrl-C stops it.", flush=True)
+        if browser:
+            opened = f"{address}?token={access.single_use_token()}" if access.token else address
+            threading.Thread(target=webbrowser.open, args=[opened], daemon=True).start()
         # No access log, which would show the token.
         config = uvicorn.Config(
             app, log_level="warning", access_log=False, timeout_graceful_shutdown=3

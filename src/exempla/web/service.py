@@ -2,26 +2,24 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError
 from typing import Annotated, Unpack
 
 from fastapi import Depends, HTTPException, Request
 
-from exempla._base.errors import ExemplaError
-from exempla._base.meter import Pace
-from exempla._base.text import printable, printable_lines
+from exempla._base.progress import Progress
+from exempla._base.text import printable
 from exempla._base.threads import thread_count
 from exempla.api import Library
 from exempla.decisions import Decisions
 from exempla.features import embedder_named
 from exempla.index import Index
 from exempla.matching import matcher_named
-from exempla.report.page import title_of
 from exempla.tasks.library import Options
 from exempla.tasks.precompile import precompile_summaries
-from exempla.tasks.snapshot import Snapshot
 from exempla.web.limits import Lane
-from exempla.web.models import Health
+from exempla.web.loading import Loader
+from exempla.web.models import Health, View
+from exempla.web.presenting import Presenter
 
 
 class Service:
@@ -31,70 +29,73 @@ class Service:
         self.index, self.decisions, self.embedder = Index(), Decisions(), embedder_named(features)
         # Whoever chose other features may have no way to download DINOv2.
         self.matcher = matcher_named("auto" if features in {None, "dinov2"} else "semd")
-        self._sources = sources
-        self._options = options | Options(index=self.index, decisions=self.decisions)
-        self.library: Library | None = None
-        self.health = Health(state="indexing" if sources else "empty")
         self.quick, self.pictures = Lane(thread_count()), Lane(2)
         self.slow, self.scenes = Lane(1), Lane(1)
-        self._pace, self._stopping = Pace(), threading.Event()
-        self._thread = threading.Thread(target=self._load, name="exempla-loader", daemon=True)
+
+        def open_library(most_new: int, progress: Progress) -> Library:
+            own = options | Options(index=self.index, decisions=self.decisions, progress=progress)
+            return Library(sources, features=self.embedder, most_new=most_new, **own)
+
+        steps = open_library, self._prepare_overview, self._prepare_scenes
+        self.loader = Loader(sources, *steps) if sources else None
 
     def start(self) -> None:
-        self._thread.start()
+        if self.loader:
+            self.loader.start()
+        else:  # So that the first request does not wait for compiling.
+            threading.Thread(target=precompile_summaries, daemon=True).start()
 
     def stop(self) -> None:
-        self._stopping.set()
-        self._thread.join(10)
-        if self.library:
-            self.library.close()
+        if self.loader:
+            self.loader.stop()
 
-    def loaded(self, scenes: bool = False) -> Library:
-        if self.library and (self.health.state == "ready" or not scenes):
-            return self.library
-        reasons = {"empty": "The server has no photos of its own.", "failed": self.health.error}
-        raise HTTPException(409, reasons.get(self.health.state, "Still indexing. See /api/health."))
+    @property
+    def library(self) -> Library | None:
+        """While indexing, it has the photos read so far."""
+        return self.loader.library if self.loader else None
 
-    async def answer[Answer](self, lane: Lane, question: Callable[[Snapshot], Answer]) -> Answer:
+    def loaded(self, *, early: bool = False, scenes: bool = False) -> Library:
+        if not self.loader:
+            raise HTTPException(409, "The server has no photos of its own.")
+        library, state = self.library, self.loader.state
+        if state == "failed":
+            raise HTTPException(409, self.loader.error)
+        if not library or (state == "indexing" and (scenes or not early)):
+            raise HTTPException(409, "The photos are still being read.")
+        if scenes and state != "ready":
+            raise HTTPException(409, "The scenes are still being found.")
+        return library
+
+    async def answer[Answer](
+        self, lane: Lane, question: Callable[[Presenter], Answer], *, early: bool = False
+    ) -> Answer:
         """Put a question to the served photos. One on the lane for scenes needs those found."""
-        return await lane.run(self.loaded(scenes=lane is self.scenes).answer, question)
+        library = self.loaded(early=early, scenes=lane is self.scenes)
+        return await lane.run(
+            library.answer, lambda now: question(Presenter(now, library.decision_log()))
+        )
 
-    def current_health(self) -> Health:
-        if self.library:  # It drops the photos that have vanished.
-            self.health.photos, self.health.skipped = len(self.library), len(self.library.skipped)
-        return self.health
-
-    def _load(self) -> None:
-        try:
-            if not self._sources:  # So that the first request does not wait for compiling.
-                precompile_summaries()
-                return
-            options = self._options | Options(progress=self._watch)
-            library = Library(self._sources, features=self.embedder, **options)
-            log = library.decision_log()
-            library.answer(lambda now: now.overview().level(20, log))
-            paths = list(map(str, library.snapshot.collection.photos))
-            self.health.title = printable(title_of(paths))
-            self.library, self.health.state = library, "finding scenes"
-            library.answer(lambda now: now.scene_finder(self.matcher).scenes(0.5, log))
-            self.health.state = "ready"
-        except CancelledError:
-            pass
-        except Exception as error:
-            self.health.error = printable_lines(error)
-            self.health.state = "failed"
-            if not isinstance(error, ExemplaError):
-                raise
-
-    def _watch(self, activity: str, done: int = 0, total: int | None = None) -> None:
-        if self._stopping.is_set():
-            raise CancelledError
-        if threading.current_thread() is self._thread:
-            self._pace.starts(activity)
-            self.health.activity = ": ".join(
-                filter(None, [activity, self._pace.status(done, total)])
+    def health(self) -> Health:
+        if not (loader := self.loader):
+            return Health(state="empty")
+        progress = {name: getattr(loader, name) for name in ("activity", "done", "total", "error")}
+        health = Health(state=loader.state, **progress)
+        if library := loader.library:
+            now = library.snapshot
+            health.title, health.photos = (
+                printable(now.collection.title),
+                len(now.collection.photos),
             )
-            self.health.done, self.health.total = done, total
+            health.skipped, health.unread = len(now.collection.skipped), now.collection.unread
+            health.revision = f"{now.number}.{self.decisions.last_turn()}"
+        return health
+
+    def _prepare_overview(self, library: Library) -> None:
+        library.answer(lambda now: now.overview().level(View().k, library.decision_log()))
+
+    def _prepare_scenes(self, library: Library) -> None:
+        log, strictness = library.decision_log(), View().strictness
+        library.answer(lambda now: now.scene_finder(self.matcher).scenes(strictness, log))
 
 
 async def _service_of(request: Request) -> Service:

@@ -15,11 +15,13 @@ from exempla.photos.photo import Photo
 from exempla.tasks.result_page import pick_page
 from exempla.tasks.snapshot import Snapshot
 from exempla.web import models
+from exempla.web.bodies import array_in, vectors_in
 from exempla.web.limits import MOST_ITEMS, MOST_WIDTH
 from exempla.web.service import Served, Service
 
 router = APIRouter(prefix="/api/summarize", tags=["Summarise results"])
 _BINARY = {"schema": {"type": "string", "format": "binary"}}
+_VECTORS = {"schema": models.VectorsRequest.model_json_schema()}
 _Choices = Annotated[models.ByPosition, Query()]
 
 
@@ -29,16 +31,14 @@ async def summarize_ids(body: models.IdsRequest, service: Served) -> models.Pick
     return await service.quick.run(_of_ids, body, service)
 
 
-@router.post("/vectors")
-async def summarize_vectors(body: models.VectorsRequest, service: Served) -> models.Picks:
+@router.post(
+    "/vectors",
+    openapi_extra={"requestBody": {"required": True, "content": {"application/json": _VECTORS}}},
+)
+async def summarize_vectors(request: Request, service: Served) -> models.Picks:
     """Pick a page from your own vectors, by Euclidean distance. `/npy` is much quicker."""
-
-    def work() -> models.Picks:
-        if len(set(map(len, body.vectors))) > 1:
-            raise UsageError("The vectors differ in length.")
-        return _of_vectors(np.array(body.vectors), body)
-
-    return await service.quick.run(work)
+    body = await request.body()
+    return await service.quick.run(lambda: _of_vectors(*vectors_in(body)))
 
 
 @router.post(
@@ -50,7 +50,7 @@ async def summarize_vectors(body: models.VectorsRequest, service: Served) -> mod
 async def summarize_npy(request: Request, choices: _Choices, service: Served) -> models.Picks:
     """Like `/vectors`, with a NumPy .npy file as the body, a row for each item."""
     body = await request.body()
-    return await service.quick.run(lambda: _of_vectors(_array_in(body), choices))
+    return await service.quick.run(lambda: _of_vectors(array_in(body), choices))
 
 
 @router.post("/images")
@@ -90,28 +90,14 @@ def _vectors_and_bursts(digests: list[bytes], service: Service) -> tuple[Floats,
         positions = np.array([known[digest] for digest in digests])
         return now.vectors[positions], now.summarizer().shot_of[positions]
 
-    if service.library and (served := service.library.answer(of_served)):
+    library = service.library
+    if library and not library.unread and (served := library.answer(of_served)):
         return served
     stored = service.index.values(index_key(service.embedder), digests)
     if missing := [digest for digest in digests if digest not in stored]:
         raise MissingError(f"{len(missing)} ids are not indexed, such as {missing[0].hex()}.")
     packed = bytearray().join(map(stored.__getitem__, digests))
     return np.frombuffer(packed, "<f4").reshape(len(digests), -1), None
-
-
-def _array_in(body: bytes) -> Any:
-    """The header is checked first, since NumPy would set aside whatever it claims."""
-    file = io.BytesIO(body)
-    try:
-        is_first = np.lib.format.read_magic(file) == (1, 0)
-        read = (
-            np.lib.format.read_array_header_1_0 if is_first else np.lib.format.read_array_header_2_0
-        )
-        shape, by_column, dtype = read(file)
-        array = np.frombuffer(body, dtype, offset=file.tell())
-        return array.reshape(shape, order="F" if by_column else "C")
-    except Exception as error:  # The header is Python text, and fails in many ways.
-        raise UsageError(f"The body is no .npy file: {printable(error)[:200]}") from error
 
 
 def _of_vectors(array: Any, choices: models.ByPosition) -> models.Picks:

@@ -1,119 +1,177 @@
-// The address holds the place: #3 is the third group, #3.2 its second part, and #3/7 its seventh photo.
+import {
+  byId,
+  card,
+  counted,
+  element,
+  fileList,
+  joined,
+  linkTo,
+  onNearing,
+  relatedScenes,
+  tile,
+} from "./dom.js";
+import { Navigation } from "./navigation.js";
+import { Viewer } from "./viewer.js";
+
 const TILES_AT_ONCE = 120;
+const { kind } = document.body.dataset;
 const cards = document.querySelectorAll(".card");
 const groupCount = document.querySelectorAll(".card:not(.aside)").length;
-const { kind } = document.body.dataset;
-const viewer = photoViewer(step, () => location.replace(`#${group.address}`));
-let group = null;
-let photoNumber = 0;
-let overviewScroll = 0;
+const navigation = new Navigation({ defaults: { group: "", part: "", photo: "" }, show, remember });
+const viewer = new Viewer(step, () => navigation.up(navigation.address({ photo: "" })));
+let shown = null;
 
-// A group that has parts shows their cards, and each part shows its photos.
-function readGroup(number, partNumber) {
-  const { leftOut, tiles, about, related, onCard, parts } = JSON.parse(byId(`group-${number}`).textContent);
+// A group's tiles are in its <noscript>, which with scripts is text, and so costs nothing until now.
+function readGroup(number) {
+  const source = cards[number - 1].nextElementSibling;
+  const { onCard, ...group } = JSON.parse(source.dataset.group);
   const frames = cards[number - 1].querySelectorAll(".frame");
-  const photos = tiles.map(([name, thumbnail, original, badge, files], at) => ({
-    name,
-    badge,
-    files,
-    thumbnail: thumbnail || frames[onCard.indexOf(at)]?.querySelector("img")?.src || original,
+  const { content } = element("template", { innerHTML: source.textContent });
+  const photos = [...content.querySelectorAll("a")].map((link, at) => {
     // A page from a server may not read local files.
-    large: location.protocol === "file:" && original,
-  }));
-  const [size, , places] = parts[partNumber - 1] ?? [];
-  const pick = (some) => some.map((at) => photos[at]);
-  if (places) {
-    const title = counted(size, "photo");
-    const row = { up: number, at: partNumber, count: parts.length };
-    return { ...row, number, address: `${number}.${partNumber}`, title, photos: pick(places), related, partCards: [] };
-  }
-  const partCards = parts.map(([size, shown], at) => element("li", {}, cardOf(pick(shown), size, `#${number}.${at + 1}`)));
-  const title = (kind === "matches" ? byId("overview").querySelector("h1") : cards[number - 1].querySelector("b")).textContent;
-  const row = { up: "", at: number, count: cards.length };
-  return { ...row, number, address: `${number}`, title, photos: parts.length ? [] : photos, related, partCards, leftOut, about };
+    const original = (location.protocol === "file:" && link.getAttribute("href")) || "";
+    const image = link.querySelector("img") ?? frames[onCard.indexOf(at)]?.querySelector("img");
+    return {
+      id: `${at + 1}`,
+      name: link.title,
+      badge: link.textContent,
+      files: link.dataset.files?.split("\n"),
+      thumbnail: image?.getAttribute("src"),
+      original,
+      large: "unfit" in link.dataset ? "" : original,
+      whyNotLarge: original ? "A browser cannot show this file as it is." : "The file is not here.",
+    };
+  });
+  return { ...group, photos };
 }
 
-const withFiles = (made, { files }) => (kind === "duplicates" ? element("figure", {}, made, fileList(files)) : made);
+// A group that has parts shows their cards, and each part shows its photos.
+function groupView(number, partNumber) {
+  const { leftOut, photos, about, related, parts } = readGroup(number);
+  const pick = (places) => places.map((at) => photos[at]);
+  const beside = (name, at, count) => (by) =>
+    at + by >= 1 && at + by <= count && navigation.address({ photo: "", [name]: at + by });
+  if (parts[partNumber - 1]) {
+    const [size, , places] = parts[partNumber - 1];
+    return {
+      title: counted(size, "photo"),
+      about: `Group ${number}.${partNumber} · nearest first`,
+      photos: pick(places),
+      up: `#group=${number}`,
+      beside: beside("part", partNumber, parts.length),
+    };
+  }
+  const order = parts.length ? counted(parts.length, "exemplar") : "nearest first";
+  const place = {
+    summary: `Group ${number} · ${order}`,
+    scenes: `Scene ${number} of ${groupCount}`,
+  };
+  const heading = document.querySelector(".masthead h1");
+  return {
+    title: (kind === "matches" ? heading : cards[number - 1].querySelector("b")).textContent,
+    about: joined(number > groupCount ? "Set aside" : place[kind], about),
+    photos: parts.length ? [] : photos,
+    parts: parts.map(([size, some], at) =>
+      card(pick(some), size, `#group=${number}&part=${at + 1}`),
+    ),
+    related,
+    leftOut,
+    up: "#",
+    beside: beside("group", number, cards.length),
+  };
+}
 
 function relatedTile(number) {
-  const card = cards[number - 1];
-  return tile({ name: card.querySelector(".caption .quiet").textContent, thumbnail: card.querySelector("img")?.src }, `#${number}`);
+  const name = cards[number - 1].querySelector(".caption .quiet").textContent;
+  const made = tile(
+    { name, thumbnail: cards[number - 1].querySelector("img")?.src },
+    `#group=${number}`,
+  );
+  made.dataset.way = "across";
+  return made;
 }
 
 function addTiles() {
-  const shown = byId("tiles").children.length;
-  const more = group?.photos.slice(shown, shown + TILES_AT_ONCE) ?? [];
-  byId("tiles").append(...more.map((photo, at) => withFiles(tile(photo, `#${group.address}/${shown + at + 1}`), photo)));
-  return more.length;
+  const from = byId("tiles").children.length;
+  const tiles = shown.photos.slice(from, from + TILES_AT_ONCE).map((photo) => {
+    const made = tile(photo, navigation.address({ photo: photo.id }));
+    return kind === "duplicates" ? element("figure", {}, made, fileList(photo.files)) : made;
+  });
+  byId("tiles").append(...tiles);
+  return tiles.length;
 }
 
-function showGroup(number, partNumber) {
-  if ([number, partNumber].filter(Boolean).join(".") === (group?.address ?? "")) return;
-  const before = group;
-  if (!before) overviewScroll = scrollY;
-  group = number ? readGroup(number, partNumber) : null;
-  byId("overview").hidden = Boolean(group);
-  byId("group").hidden = !group;
-  byId("tiles").replaceChildren();
-  if (!group) {
-    scrollTo(0, overviewScroll);
-    cards[before.number - 1].focus();
-    return;
-  }
-  const { leftOut, up, at, count, partCards } = group;
-  byId("parts").replaceChildren(...partCards);
-  byId("related").replaceChildren(relatedScenes(group.related.map(relatedTile)));
-  const place = { summary: `Group ${group.address} · ${partCards.length ? counted(partCards.length, "exemplar") : "nearest first"}`, scenes: `Scene ${number} of ${groupCount}` };
-  byId("group-size").textContent = group.title;
-  byId("group-place").textContent = [number > groupCount ? "Set aside" : place[kind], group.about].filter(Boolean).join(" · ");
-  byId("rest").textContent = leftOut ? `${leftOut.toLocaleString("en")} more did not fit in this file.` : "";
-  const beside = (by) => `#${[up, at + by].filter(Boolean).join(".")}`;
-  linkTo(byId("back"), `#${up}`);
-  linkTo(byId("previous-group"), at > 1 && beside(-1));
-  linkTo(byId("next-group"), at < count && beside(1));
+function drawGroup({ title, about, parts = [], related = [], leftOut, up, beside }) {
+  byId("group-size").textContent = title;
+  byId("group-place").textContent = about;
+  byId("related").replaceChildren(relatedScenes(related.map(relatedTile)));
+  byId("parts").replaceChildren(...parts.map((part) => element("li", {}, part)));
+  byId("rest").textContent = leftOut
+    ? `${counted(leftOut, "photo")} did not fit in this file.`
+    : "";
+  linkTo(byId("back"), up);
+  linkTo(byId("previous-group"), beside(-1));
+  linkTo(byId("next-group"), beside(1));
   addTiles();
-  scrollTo(0, 0);
-  byId("group-size").focus();
-  onNearing(byId("rest"), addTiles);
 }
 
-function showPhoto(number) {
-  const before = photoNumber;
-  photoNumber = number;
-  if (!number) {
+const focusOn = (address, options) =>
+  document
+    .querySelector(`main:not([hidden]) :is(.card, .frame)[href="${address}"]`)
+    ?.focus(options);
+
+function show() {
+  const { group, part, photo } = navigation.place;
+  const key = navigation.address({ photo: "" });
+  const number = kind === "matches" ? 1 : Number(group);
+  const before = shown;
+  if (key !== before?.key) {
+    const isGroup = Boolean(cards[number - 1]);
+    shown = { key, photos: [], ...(isGroup && groupView(number, Number(part))) };
+    byId("overview").hidden = isGroup;
+    byId("group").hidden = !isGroup;
+    byId("tiles").replaceChildren();
+    if (isGroup) drawGroup(shown);
+    const { scroll = 0, count = 0 } = navigation.recall(key);
+    while (byId("tiles").children.length < count && addTiles());
     viewer.close();
-    if (before) byId("tiles").querySelectorAll("a")[before - 1]?.focus();
-    return;
+    if (isGroup) byId("group-size").focus();
+    if (before) focusOn(before.key, { preventScroll: true });
+    scrollTo(0, scroll);
+    onNearing(byId("rest"), addTiles);
   }
-  const photo = group.photos[number - 1];
-  linkTo(byId("original"), photo.large);
-  byId("original").hidden = !photo.large;
-  viewer.show(photo, number, group.photos.length);
+  const at = shown.photos.findIndex(({ id }) => id === photo);
+  if (at >= 0) {
+    linkTo(byId("original"), shown.photos[at].original);
+    byId("original").hidden = !shown.photos[at].original;
+    viewer.show(shown.photos[at], at + 1, shown.photos.length);
+    shown.viewed = navigation.address();
+  } else if (viewer.isOpen) {
+    viewer.close();
+    focusOn(shown.viewed);
+  }
 }
 
-function followAddress() {
-  const [address, photo] = location.hash.slice(1).split("/");
-  const [number, partNumber] = address.split(".").map(Number);
-  showGroup(kind === "matches" ? 1 : cards[number - 1] ? number : 0, cards[number - 1] && partNumber);
-  showPhoto(group?.photos[photo - 1] ? Number(photo) : 0);
+function remember() {
+  return shown && { key: shown.key, scroll: scrollY, count: byId("tiles").children.length };
 }
 
 function step(by) {
-  if (group.photos[photoNumber + by - 1]) location.replace(`#${group.address}/${photoNumber + by}`);
+  const next = shown.photos[shown.photos.findIndex(({ id }) => id === navigation.place.photo) + by];
+  if (next) navigation.across(navigation.address({ photo: next.id }));
 }
 
 addEventListener("keydown", (event) => {
-  if (!group || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (!shown.up || event.altKey || event.ctrlKey || event.metaKey) return;
   const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (viewer.open) {
+  if (viewer.isOpen) {
     if (by) step(by);
+    if (event.key === "z") viewer.pane.toggleZoom();
   } else if (by) {
     byId(by < 0 ? "previous-group" : "next-group").click();
   } else if (event.key === "Escape") {
-    location.hash = group.up;
+    navigation.up(shown.up);
   }
 });
 
-history.scrollRestoration = "manual";
-addEventListener("hashchange", followAddress);
-addEventListener("DOMContentLoaded", followAddress);
+navigation.start();

@@ -10,10 +10,10 @@ from exempla._base.arrays import Floats, Ints, Mask, indices_where
 from exempla.decisions.log import DecisionLog
 from exempla.results.group import Group
 from exempla.tasks.roll import Roll
-from exempla.tasks.summarizing.candidates import Candidates
+from exempla.tasks.summarizing.candidates import Candidates, one_each
 from exempla.tasks.summarizing.decided import apply_decisions
 from exempla.tasks.summarizing.membership import Members, groups_in, member_records
-from exempla.tasks.summarizing.picking import choose
+from exempla.tasks.summarizing.picking import Care, choose
 from exempla.tasks.verdicts import Verdicts
 
 MOST_UNSUMMARISED = 200  # A larger group opens onto exemplars of its own.
@@ -40,22 +40,31 @@ class Summarizer:
         method: str = "fsap",
         kept: Mask | None = None,
         barred: Mask | None = None,
-        sample: int = 0,
     ) -> Summarized:
-        """`k` groups. `kept` must be exemplars, and `barred` must not.
-
-        With a `sample`, the exemplars come quickly, from so many photos.
-        """
+        """`k` groups. `kept` must be exemplars, and `barred` must not."""
         candidates, verdicts = self._candidates, self._verdicts(log)
         kept, barred = (self._nothing if mask is None else mask for mask in (kept, barred))
-        question = indices_where(~self._clutter_but(kept)), k, method, kept, barred, sample
-        picks = candidates.remembered("picks", lambda: self._picks(*question), *question)
+        question = indices_where(~self._clutter_but(kept)), k, method, kept, barred
+        picks = candidates.remembered("picks", lambda: choose(candidates, *question), *question)
         is_aside = self._clutter_but(kept | verdicts.kept & ~barred)
         photos = indices_where(~is_aside)
         picks, notes = apply_decisions(candidates, verdicts, photos, picks, k, kept, barred)
         records = candidates.remembered(
             "groups", lambda: member_records(candidates, photos, picks), photos, picks
         )
+        return Summarized(groups_in(records), indices_where(is_aside), notes)
+
+    def draft(self, k: int, log: DecisionLog, size: int) -> Summarized:
+        """At once, by look alone. Its groups hold only a sample of about `size` photos."""
+        verdicts, unasked = self._verdicts(log), (self._nothing, self._nothing)
+        is_aside = self._clutter_but(verdicts.kept)
+        sample = indices_where(~self.roll.is_clutter)[:size]
+        picks = choose(self._candidates, sample, k, "fsap", *unasked, Care.LOOK)
+        photos = np.union1d(
+            sample, indices_where(verdicts.kept | (verdicts.cover_turn > 0) & ~is_aside)
+        )
+        picks, notes = apply_decisions(self._candidates, verdicts, photos, picks, k, *unasked)
+        records = member_records(self._candidates, photos, picks)
         return Summarized(groups_in(records), indices_where(is_aside), notes)
 
     def subgroups(self, groups: list[Members], log: DecisionLog) -> list[list[Members]]:
@@ -95,18 +104,12 @@ class Summarizer:
         listed = tuple(photos[at] for at in members.tolist())
         return Group(listed, copies, kinds=self.roll.other_kinds(members))
 
-    def _picks(
-        self, photos: Ints, k: int, method: str, kept: Mask, barred: Mask, sample: int
-    ) -> Ints:
-        """Photos are in the order of their digests, so the first are as good as a random sample."""
-        question = k, method, kept, barred, bool(sample)
-        picks = choose(self._candidates, photos[: sample or None], *question)
-        is_short = len(picks) < k and 0 < sample < len(photos)
-        return choose(self._candidates, photos, *question) if is_short else picks
-
     def _subgroup_records(self, photos: Ints, verdicts: Verdicts) -> Any:
+        """Photos are in the order of their digests, so the first are as good as a random sample."""
         unasked = self._nothing, self._nothing
-        picks = self._picks(photos, _SUBGROUPS, "fsap", *unasked, _SUBGROUP_SAMPLE)
+        originals_first = photos[np.argsort(self.roll.original_of[photos] != photos, kind="stable")]
+        sample = one_each(originals_first, self.roll.original_of)[:_SUBGROUP_SAMPLE]
+        picks = choose(self._candidates, sample, _SUBGROUPS, "fsap", *unasked, Care.MERIT)
         picks, _ = apply_decisions(self._candidates, verdicts, photos, picks, _SUBGROUPS, *unasked)
         return member_records(self._candidates, photos, picks)
 

@@ -1,6 +1,7 @@
 """Choose exemplars by look. Then cover the events, prefer good photos, and drop repeats."""
 
 from dataclasses import replace
+from enum import Enum, auto
 
 import numpy as np
 
@@ -17,6 +18,14 @@ _MOST_ROUNDS = 12
 _MOST_WEIGHT = 2
 
 
+class Care(Enum):
+    """How many of the steps are taken."""
+
+    LOOK = auto()
+    MERIT = auto()  # Also events and good photos.
+    FULL = auto()  # Also no repeats.
+
+
 def choose(
     candidates: Candidates,
     photos: Ints,
@@ -24,12 +33,9 @@ def choose(
     method: str,
     kept: Mask,
     barred: Mask,
-    is_quick: bool,
+    care: Care = Care.FULL,
 ) -> Ints:
-    """`k` of these photos, or one of each picture if there are fewer.
-
-    If it `is_quick`, picks are not compared for showing one scene.
-    """
+    """`k` of these photos, or one of each picture if there are fewer."""
     candidates.collection.cache.progress("Choosing exemplars")
     # What may be clutter stays in its group, but is a pick only if too little else is left.
     wary = barred | candidates.roll.is_suspect & ~kept
@@ -42,11 +48,11 @@ def choose(
     takes = np.bincount(candidates.shot_of[pictures])[candidates.shot_of[points]]
     problem = replace(problem, weights=np.minimum(takes, _MOST_WEIGHT).astype(float))
     picks = METHODS[method](problem, min(k, int((~problem.never).sum()))).exemplars
-    if not candidates.judge:
+    if not candidates.judge or care is Care.LOOK:
         return points[picks]
     picker = _Picker(candidates, points, pictures, len(picks))
     picks = picker.polished(problem, picks, np.empty(0, np.int32))
-    if candidates.are_dinov2 and not is_quick:
+    if candidates.are_dinov2 and care is Care.FULL:
         picks = picker.without_repeats(problem, picks)
     return points[picks]
 
