@@ -113,17 +113,13 @@ def dinov2():
 
 
 @pytest.fixture(scope="session")
-def driver():
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as driver:
-        yield driver
-
-
-@pytest.fixture(scope="session")
-def browser(driver):
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
     if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
         pytest.skip("Chromium is not on the path")
-    quiet = ["--disable-background-networking", "--disable-component-update"]
-    return driver.chromium.launch(executable_path=program, args=quiet)
+    with playwright.sync_playwright() as driver:
+        quiet = ["--disable-background-networking", "--disable-component-update"]
+        yield driver.chromium.launch(executable_path=program, args=quiet)
 
 
 @pytest.fixture

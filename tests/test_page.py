@@ -1,5 +1,6 @@
 """Picking on the page, as a user would, with every answer delayed."""
 
+import os
 import shutil
 import time
 import zipfile
@@ -114,7 +115,7 @@ def user(desktop, request):
     return desktop
 
 
-def cull_in_the_viewer(user):
+def test_the_viewer_stays_on_its_photo_and_skips_none(user):
     user.open_scene("coffee-0.jpg")
     names = user.names()
     user.press("Enter", on=names[0])
@@ -124,10 +125,6 @@ def cull_in_the_viewer(user):
     user.press("ArrowRight", "x", "ArrowRight", "x", "ArrowRight")
     user.expect(user.viewed).to_have_text(names[3])
     assert user.verdicts() == {names[0]: "keep", names[1]: "reject", names[2]: "reject"}
-
-
-def test_the_viewer_stays_on_its_photo_and_skips_none(user):
-    cull_in_the_viewer(user)
 
 
 def test_nothing_moves_in_a_scenes_grid_and_a_double_click_decides_once(user):
@@ -144,7 +141,7 @@ def test_nothing_moves_in_a_scenes_grid_and_a_double_click_decides_once(user):
     assert user.verdicts() == dict.fromkeys([names[0], names[6]], "reject")
 
 
-def return_to_the_same_place(user):
+def test_going_back_returns_to_the_same_place(user):
     user.open("view=scenes&of=scenes")
     for leave in (
         lambda: user.press("Escape"),
@@ -152,18 +149,13 @@ def return_to_the_same_place(user):
         user.page.go_back,
     ):
         user.items.nth(40).scroll_into_view_if_needed()
-        user.items.nth(40).hover()
-        before = user.scrolled()
-        user.items.nth(40).click()
+        before, box = user.scrolled(), user.items.nth(40).bounding_box()
+        user.page.mouse.click(box["x"] + 50, box["y"] + box["height"] / 2)
         user.expect(user.heading).to_contain_text("take")
         leave()
         user.expect(user.heading).to_contain_text("scenes")
-        assert user.scrolled() == pytest.approx(before, abs=2)
+        assert user.items.nth(40).bounding_box() == pytest.approx(box, abs=1)
         assert before > 0
-
-
-def test_going_back_returns_to_the_same_place(user):
-    return_to_the_same_place(user)
 
 
 def test_closed_photos_are_no_steps_of_the_browsers_back(user):
@@ -178,7 +170,7 @@ def test_closed_photos_are_no_steps_of_the_browsers_back(user):
     user.expect(user.page.locator(".card")).to_have_count(3)
 
 
-def drag_the_slider(user):
+def test_the_slider_ends_where_it_was_dragged_and_keys_work_afterwards(user):
     user.open()
     user.page.evaluate("window.delay = 400")
     box = (slider := user.page.get_by_role("slider", name="Exemplars")).bounding_box()
@@ -198,10 +190,6 @@ def drag_the_slider(user):
     size = user.items.first.locator("b").inner_text()
     user.items.first.click()
     user.expect(user.heading).to_have_text(size)
-
-
-def test_the_slider_ends_where_it_was_dragged_and_keys_work_afterwards(user):
-    drag_the_slider(user)
 
 
 def test_a_search_that_was_left_takes_nothing_over(user):
@@ -227,7 +215,7 @@ def test_each_tab_undoes_its_own_and_sees_the_others(user, browser, site):
     other.page.close()
 
 
-def undo_and_redo(user):
+def test_a_held_undo_is_one_step_and_can_be_redone(user):
     user.open_scene("coffee-0.jpg")
     for take in (1, 2, 3):
         user.press("x", on=f"coffee-{take}.jpg")
@@ -238,10 +226,6 @@ def undo_and_redo(user):
     assert len(user.verdicts()) == 2
     user.press("Control+Shift+Z", told="Redone: rejected coffee-3.jpg")
     assert len(user.verdicts()) == 3
-
-
-def test_a_held_undo_is_one_step_and_can_be_redone(user):
-    undo_and_redo(user)
 
 
 def test_escape_ends_a_merge_that_was_begun(user):
@@ -293,7 +277,7 @@ def test_a_decision_has_an_effect_or_says_why_not(user):
     user.press("c", on="lone-3.jpg", told="a photo that you kept leads its group")
 
 
-def compare_takes(user):
+def test_takes_are_compared_side_by_side(user):
     user.open_scene("coffee-0.jpg")
     for name in ("coffee-0.jpg", "coffee-1.jpg"):
         user.press("t", on=name)
@@ -319,10 +303,6 @@ def compare_takes(user):
     user.expect(sheets.first).to_be_hidden()
 
 
-def test_takes_are_compared_side_by_side(user):
-    compare_takes(user)
-
-
 def test_the_alignment_is_that_of_the_crops(desktop):
     ids = [desktop.ids[f"coffee-{take}.jpg"] for take in range(3)]
     maps = np.array(desktop.server.api.get("alignment", params={"id": ids}).json())
@@ -330,7 +310,7 @@ def test_the_alignment_is_that_of_the_crops(desktop):
     assert maps @ [0.5, 0.5, 1] == pytest.approx(0.5 + (corners[0] - corners) / 0.8, abs=0.02)
 
 
-def review(user):
+def test_a_review_goes_on_where_it_stopped(user):
     user.open("view=scenes&of=scenes")
     user.page.get_by_role("link", name="Review", exact=True).click()
     for takes in (30, 4):
@@ -340,10 +320,6 @@ def review(user):
     user.expect(user.page.locator("#about")).to_contain_text("2 of")
     user.page.get_by_role("link", name="Review", exact=True).click()
     user.expect(user.heading).to_have_text("3 takes")
-
-
-def test_a_review_goes_on_where_it_stopped(user):
-    review(user)
 
 
 def test_a_related_scene_merges_with_one_key(desktop):
@@ -405,15 +381,52 @@ def test_failures_are_told_in_plain_words(browser, site, expect):
     page.close()
 
 
-def test_the_main_flows_in_firefox(desktop, browser, site, driver):
-    if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
-        pytest.skip("Firefox is not on the path")
-    with driver.firefox.launch(channel="moz-firefox", executable_path=program) as firefox:
-        user, errors = User(firefox.new_page(), site, desktop.expect), []
-        user.page.on("pageerror", errors.append)
-        flows = cull_in_the_viewer, undo_and_redo, return_to_the_same_place, drag_the_slider
-        for flow in (*flows, compare_takes, review):
-            while user.server.api.post("decisions/undo").json()["undone"]:
-                pass
-            flow(user)
-    assert not errors
+@pytest.fixture
+def firefox():
+    """Through Selenium, since Playwright drives only a Firefox of its own."""
+    webdriver = pytest.importorskip("selenium.webdriver")
+    program, gecko = map(shutil.which, ("firefox", "geckodriver"))
+    if not (program and gecko):
+        pytest.skip("Firefox or geckodriver is not on the path")
+    (options := webdriver.FirefoxOptions()).add_argument("-headless")
+    options.binary_location = os.path.realpath(program)
+    with webdriver.Firefox(options, webdriver.FirefoxService(gecko)) as firefox:
+        yield firefox
+
+
+def test_the_main_flows_in_firefox(desktop, firefox):
+    from selenium.webdriver import ActionChains, Keys
+
+    def press(*keys):
+        ActionChains(firefox).send_keys(*keys).perform()
+
+    def sees(selector, text=""):
+        script = """return [...document.querySelectorAll(arguments[0])]
+            .some((node) => node.checkVisibility() && node.textContent.includes(arguments[1]))"""
+        until(lambda: firefox.execute_script(script, selector, text), 15)
+
+    firefox.get(desktop.server.link)
+    sees(".card")
+    firefox.execute_script(DELAYING)
+    firefox.find_element("id", "k").send_keys(*[Keys.RIGHT] * 5)
+    sees("#about", "25 exemplars")
+    firefox.find_element("link text", "Scenes").click()
+    sees("#heading", "scenes")
+    press(Keys.RIGHT, Keys.ENTER)
+    sees("#heading", "4 takes")
+    press(Keys.ENTER)
+    sees("#viewer-place", "1 of 4")
+    press("k", Keys.RIGHT, "x", Keys.RIGHT, "x", "u")
+    sees("#toast", "Undone: rejected")
+    sees("#viewer-place", "3 of 4")
+    assert sorted(desktop.verdicts().values()) == ["keep", "reject"]
+    press(Keys.ESCAPE)
+    sees("body:not(:has(dialog[open]))")
+    press("v", "z")
+    sees("#panes > :nth-child(4) .zoomed")
+    press(Keys.ESCAPE)
+    sees("body:not(:has(dialog[open]))")
+    press("a")
+    sees("#heading", "3 takes")
+    firefox.back()
+    sees("#about", "1 of")

@@ -6,6 +6,7 @@ from exempla._base.arrays import Floats, Ints, all_indices
 from exempla.features.dinov2 import has_patches
 from exempla.matching import Matcher
 from exempla.matching.rotation import Views
+from exempla.matching.verification import verified
 from exempla.tasks.snapshot import Snapshot
 
 
@@ -18,6 +19,8 @@ def frame_maps(snapshot: Snapshot, takes: Ints, matcher: Matcher) -> Floats:
     if has_patches(matcher.embedder) and len(takes) > 1:
         others = all_indices(len(takes))[1:]
         pairs = np.stack([np.zeros_like(others), others], axis=1)
-        found = Views(snapshot.collection.features.subset(takes)).maps(pairs)
-        maps[1:] = np.where(found[:, 2:, 2:] != 0, found, maps[1:])
+        pictures = snapshot.collection.features.subset(takes)
+        # Keypoints are the more exact, and patches also place a take that is blurred.
+        for found in (Views(pictures).maps(pairs), verified(pictures, pairs).maps):
+            maps[1:] = np.where(found[:, 2:, 2:] != 0, found, maps[1:])
     return maps[:, :2]
