@@ -8,7 +8,7 @@ import tempfile
 import time
 from importlib.resources import files
 from pathlib import Path
-from urllib.request import urlopen
+from urllib.request import HTTPCookieProcessor, build_opener
 
 from PIL import Image
 
@@ -30,11 +30,12 @@ with tempfile.TemporaryDirectory() as folder:
     arguments = command, "serve", "photos", "--no-browser", "--port", "0"
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as server:
         try:
-            address = next(word for word in server.stdout.readline().split() if "://" in word)
+            link = next(word for word in server.stdout.readline().split() if "://" in word)
+            address, urlopen = link.partition("?")[0], build_opener(HTTPCookieProcessor).open
+            assert b"Download picks" in urlopen(link).read()
             while json.load(urlopen(f"{address}api/health"))["state"] not in {"ready", "failed"}:
                 time.sleep(0.2)
             assert json.load(urlopen(f"{address}api/overview"))["size"] == 6
-            assert b"Download picks" in urlopen(address).read()
         finally:
             server.kill()
     os.chdir(sys.prefix)

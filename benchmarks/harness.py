@@ -127,13 +127,15 @@ def python(*arguments, **settings):
 
 @contextmanager
 def server(*arguments, index=None):
-    """A client of a new `exempla serve`. It has the server's `process`."""
+    """A client of a new `exempla serve`. It has the server's `process` and `link`."""
     with started(
         "-m", "exempla", "serve", "--no-browser", "--port", 0, *arguments, index=index
     ) as process:
-        address = next(word for word in process.stdout.readline().split() if "://" in word)
-        with httpx2.Client(base_url=f"{address}api/", timeout=None) as client:
-            client.process = process
+        link = next(word for word in process.stdout.readline().split() if "://" in word)
+        address, _, token = link.partition("?token=")
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        with httpx2.Client(base_url=f"{address}api/", headers=headers, timeout=None) as client:
+            client.process, client.link = process, link
             yield client
 
 

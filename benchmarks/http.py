@@ -13,7 +13,7 @@ from sklearn.cluster import AffinityPropagation
 
 from benchmarks.fsap import fasterpam
 from benchmarks.harness import Row, answer, data, faster, seconds, server, timed
-from benchmarks.inputs import INDEX, embeddings, made_up_library
+from benchmarks.inputs import INDEX, camera_photos, embeddings, made_up_library, web_photos
 
 DRAG = "(slider, k) => ((slider.value = k), slider.dispatchEvent(new Event('input')))"
 # The milliseconds between frames.
@@ -77,6 +77,7 @@ def rows():
         yield Row("The same, sum of distances against FasterPAM's", f"{sums[0] / sums[1] - 1:+.1%}")
         yield Row("A thumbnail", seconds(percentile(thumbnail)))
         yield under_load(client.process, [by_ids, by_array, thumbnail])
+    yield from first_look()
     yield from large_page()
 
 
@@ -106,6 +107,19 @@ def under_load(process, requests):
     )
 
 
+def first_look():
+    for name, folder in {
+        "5,000 web-size": web_photos(5000),
+        "8-megapixel": camera_photos(150),
+    }.items():
+        started = time.perf_counter()
+        with server(folder) as client:
+            answer(client, "overview?early=true")
+            waited = time.perf_counter() - started
+        work = f"From start to a first overview, empty index, {name} photos"
+        yield Row(work, seconds(waited), target="5 s", met=waited < 5)
+
+
 def large_page():
     with server(made_up_library(100_000), index=INDEX) as client, sync_playwright() as driver:
         first = timed(lambda: answer(client, "overview"), repeats=1)
@@ -115,7 +129,7 @@ def large_page():
             executable_path=shutil.which("chromium"), args=quiet
         ).new_page()
         page.set_default_timeout(120_000)
-        page.goto(str(client.base_url.join("/")))
+        page.goto(client.link)
         cards = page.locator(".card")
         cards.nth(19).wait_for()
 
@@ -139,7 +153,12 @@ def large_page():
         answer(client, "scenes")
         moves = [timed(lambda k=k: slide(k), repeats=1).seconds for k in (5, 100, 30, 60, 10)]
         final, opening = (timed(step, repeats=1).seconds for step in (let_go, open_group))
-        yield Row("The same: dragging it afterwards, worst of five", seconds(max(moves)))
+        yield Row(
+            "The same: dragging it afterwards, worst of five",
+            seconds(max(moves)),
+            target="200 ms",
+            met=max(moves) < 0.2,
+        )
         yield Row("The same: from letting it go to the exemplars of all photos", seconds(final))
         yield Row("The same: opening a group", seconds(opening))
         page.get_by_role("link", name="Scenes").click()

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import signal
 from pathlib import Path
@@ -137,8 +138,8 @@ def page(browser):
     page.set_default_timeout(20_000)
 
     def note(message):
-        # The server says 409 for as long as it is reading.
-        if message.type == "error" and "409" not in message.text:
+        # A server says 409 for as long as it is reading, and stops before its page is closed.
+        if message.type == "error" and not re.search("409|ERR_(CONNECTION|EMPTY)", message.text):
             errors.append(message.text)
 
     page.on("console", note)

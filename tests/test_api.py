@@ -142,7 +142,7 @@ def test_a_body_over_the_limit_is_refused(bare):
 def test_a_long_job_blocks_no_thumbnail_and_a_long_queue_is_refused(client, album, monkeypatch):
     release, started = threading.Event(), threading.Event()
     monkeypatch.setattr(
-        "exempla.web.browsing.matches_of", lambda *_: (started.set(), release.wait(60), ())[2]
+        "exempla.web.searching.matches_of", lambda *_: (started.set(), release.wait(60), ())[2]
     )
     monkeypatch.setattr(limits, "MOST_WAITING", 1)
     photo = f"/api/photos/{id_of(album / 'red-00.jpg')}"

@@ -122,7 +122,7 @@ def test_any_name_survives_the_index_the_terminal_json_and_the_report(run, piece
         )
         assert len(shown.stdout.splitlines()) == 6
         assert "\x1b" not in shown.stdout
-        assert Path("out/index.html").read_text().count("<script") == 2
+        assert Path("out/index.html").read_text().count("<script") == 1
 
 
 def test_evaluate_scores_the_methods_and_plots_them(run, album):

@@ -198,7 +198,7 @@ def test_the_command_lists_copies_needs_no_model_and_changes_nothing(run, folder
 def test_edits_are_reported_and_never_listed(run, folder, dinov2, page):
     assert "grey.jpg" not in run("duplicates", folder, "--edits", "--list").stdout
     document = run.json("duplicates", folder, "--edits", "--out", "out", features=())
-    page.goto(f"{Path(document['report']).as_uri()}#1")
+    page.goto(f"{Path(document['report']).as_uri()}#group=1")
     badges = page.locator("#tiles .badge").all_inner_texts()
     assert badges == ["Original · 2 files", "Near duplicate", "Edit"]
     assert "coffee (1).jpg · exact" in page.locator("#tiles .files").first.inner_text()

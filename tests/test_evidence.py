@@ -123,9 +123,9 @@ def test_a_doubt_is_ranked_first_and_shown_beside_its_scene(run, trip, page):
     one, two = (at for at, group in enumerate(document["groups"]) if group["related"])
     assert two == one + 1
     assert document["groups"][one]["related"] == [document["groups"][two]["exemplar"]]
-    page.goto(f"{Path(document['report']).as_uri()}#{one + 1}")
+    page.goto(f"{Path(document['report']).as_uri()}#group={one + 1}")
     page.locator(".related a").click()
-    assert page.url.endswith(f"#{two + 1}")
+    assert page.url.endswith(f"#group={two + 1}")
 
 
 def test_real_receipts_are_never_one_scene(shared_data, dinov2):

@@ -242,7 +242,7 @@ def test_a_search_counts_all_its_matches_and_shows_what_it_skipped(page, tmp_pat
         view("coffee", take).save(tmp_path / f"{take}.jpg")
     (tmp_path / "empty.jpg").touch()
     assert "30 confident matches" in run("search", tmp_path / "0.jpg", tmp_path).stdout
-    page.goto(Path("exempla-report/index.html").absolute().as_uri())
+    page.goto(Path("exempla-report/search/index.html").absolute().as_uri())
     assert "30 confident matches among 31 photos, the best 10 shown" in page.inner_text("#group")
     assert page.get_by_text("1 file skipped").is_visible()
 

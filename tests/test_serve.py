@@ -92,9 +92,9 @@ def test_new_changed_and_removed_files_show_up(album, page, expect):
 def test_the_overview_comes_before_all_is_read_and_waits_for_a_user_who_is_looking(
     page, expect, tmp_path, dinov2
 ):
-    for seed in range(200):
+    for seed in range(110):
         picture(seed).save(tmp_path / f"{seed}.jpg")
-    with serving(tmp_path) as server:
+    with serving(tmp_path, EXEMPLA_THREADS="1") as server:
         page.goto(server.link)
         expect(page.locator("#reading")).to_contain_text("to go")
         expect(page.locator(".card")).to_have_count(20)
@@ -105,7 +105,7 @@ def test_the_overview_comes_before_all_is_read_and_waits_for_a_user_who_is_looki
         expect(page.locator("#reading")).to_be_empty()
         assert page.locator(".caption .quiet").all_inner_texts() == names
         page.get_by_role("button", name="Show the newer overview").click()
-        expect(page.locator("#heading")).to_have_text("200 photos")
+        expect(page.locator("#heading")).to_have_text("110 photos")
 
 
 def test_the_overview_leads_to_any_photo_and_keeps_its_place(page, expect, tmp_path):
