@@ -139,7 +139,9 @@ def page(browser):
 
     def note(message):
         # A server says 409 for as long as it is reading, and stops before its page is closed.
-        if message.type == "error" and not re.search("409|ERR_(CONNECTION|EMPTY)", message.text):
+        if message.type == "error" and not re.search(
+            "409|ERR_(CONNECTION|EMPTY|SOCKET)", message.text
+        ):
             errors.append(message.text)
 
     page.on("console", note)

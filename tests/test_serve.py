@@ -4,16 +4,19 @@ import json
 import socket
 import subprocess
 import sys
-import time
+import threading
 from importlib.util import find_spec
 
 import httpx2
 import pytest
+import uvicorn
 from pictures import picture
 from processes import served, serving, until
 
-from exempla import Decisions
+from exempla import Decisions, Library
 from exempla.web.access import Access
+from exempla.web.app import application
+from exempla.web.service import Service
 
 
 def test_served_photos_need_the_token_which_only_their_owner_can_read(album):
@@ -90,22 +93,31 @@ def test_new_changed_and_removed_files_show_up(album, page, expect):
 
 
 def test_the_overview_comes_before_all_is_read_and_waits_for_a_user_who_is_looking(
-    page, expect, tmp_path, dinov2
+    page, expect, tmp_path, monkeypatch
 ):
-    for seed in range(110):
-        picture(seed).save(tmp_path / f"{seed}.jpg")
-    with serving(tmp_path, EXEMPLA_THREADS="1") as server:
-        page.goto(server.link)
-        expect(page.locator("#reading")).to_contain_text("to go")
-        expect(page.locator(".card")).to_have_count(20)
+    for seed in range(100):
+        picture(seed, size=(64, 48)).save(tmp_path / f"{seed}.jpg")
+    turns, refresh = threading.Semaphore(0), Library.refresh
+    monkeypatch.setattr(Library, "refresh", lambda *given: turns.acquire() and refresh(*given))
+    app = application(Service([str(tmp_path)], "color"), Access())
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=server.run, args=[[listener]], daemon=True).start()
+        page.goto(address := f"http://127.0.0.1:{listener.getsockname()[1]}/")
+        heading, names = page.locator("#heading"), page.locator(".caption .quiet")
+        expect(heading).to_have_text("24 photos")
+        expect(page.locator("#reading")).to_have_text("24 photos read, 76 to go")
+        assert httpx2.get(f"{address}api/overview").status_code == 409
+        turns.release()
+        expect(heading).to_have_text("72 photos")
         page.keyboard.press("ArrowRight")
-        assert server.api.get("overview").status_code == 409
-        time.sleep(0.3)
-        names = page.locator(".caption .quiet").all_inner_texts()
+        before = names.all_inner_texts()
+        turns.release(9)
         expect(page.locator("#reading")).to_be_empty()
-        assert page.locator(".caption .quiet").all_inner_texts() == names
+        assert names.all_inner_texts() == before
         page.get_by_role("button", name="Show the newer overview").click()
-        expect(page.locator("#heading")).to_have_text("110 photos")
+        expect(heading).to_have_text("100 photos")
+        server.should_exit = True
 
 
 def test_the_overview_leads_to_any_photo_and_keeps_its_place(page, expect, tmp_path):

@@ -21,6 +21,7 @@ const DEFAULTS = {
 };
 const CLOSED = { photo: "", compare: "" };
 const NOT_YET = 409;
+const RETRY_MILLISECONDS = 300;
 
 // The page's state, and the one way from it to the screen. Photos go by their ids throughout.
 export class Page {
@@ -87,6 +88,7 @@ export class Page {
     this.#isWaiting = outcome.status === NOT_YET && this.health?.state !== "ready";
     if (outcome instanceof Content) this.#enter(outcome, memory);
     else this.#showFailure(outcome);
+    if (this.#isWaiting) setTimeout(() => turn === this.#turn && this.show(), RETRY_MILLISECONDS);
   }
 
   // After a decision, or once files have changed. Nothing on show moves.
@@ -96,7 +98,7 @@ export class Page {
     try {
       await Promise.all([this.decisions.loadVerdicts(), this.isSettled && content.reload(isKept)]);
     } catch (error) {
-      if (content === this.content) toast(error.message);
+      if (content && content === this.content) toast(error.message);
     }
     this.#keptGone = this.#hasOverlay();
     this.draw();
@@ -112,7 +114,7 @@ export class Page {
     const isNews = health.revision !== before?.revision || health.state !== before.state;
     if (this.#isWaiting) byId("view").replaceChildren(waitingMessage(health));
     if (!isNews || this.isDragging) return;
-    if (!this.content && (before || this.#isWaiting)) this.show();
+    if (!this.content && before && !this.#isWaiting) this.show(); // What failed may work now.
     const isRefined = before?.state === "indexing" && filesOf(health) !== filesOf(before);
     if (!isRefined || !this.content) {
       this.reload({ filesChanged: Boolean(before) && filesOf(health) !== filesOf(before) });
