@@ -12,7 +12,7 @@ from exempla.collection.inputs import Input, Listed, find_inputs
 from exempla.collection.scope import Scope
 from exempla.collection.twins import Twin, namesakes, share_a_time
 from exempla.photos.files import PhotoFile, Skipped
-from exempla.photos.photo import Photo
+from exempla.photos.names import split_path
 
 _MOST_LISTED = 10
 
@@ -34,7 +34,7 @@ class Selection:
     def name_order(self, index: int) -> tuple[int, str, int]:
         """A sort key that puts `a.jpg` before `a (1).jpg` and `Copy of a.jpg`."""
         if file := self.files.get(index):
-            return len(Photo(index, file.path).name), file.path, 0
+            return len(split_path(file.path)[1]), file.path, 0
         return 0, "", index
 
 

@@ -53,6 +53,12 @@ def date_in_name(name: str) -> datetime | None:
     return None
 
 
+def may_name_edit(path: str) -> bool:
+    """A quick test that spares most paths a closer look."""
+    name = remote.inner_path(path).rpartition("/")[2]
+    return "-" in name or "_e" in name.lower()
+
+
 def unedited(stem: str) -> str:
     """The stem of the photo that this is an edit of, by its name, or else the same.
 

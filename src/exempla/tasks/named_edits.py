@@ -7,7 +7,7 @@ from exempla.collection import Collection
 from exempla.features.dinov2 import Dinov2
 from exempla.features.fingerprint import Fingerprint, miniature_vectors
 from exempla.features.provenance import Provenance
-from exempla.photos.names import split_path, stem_of, unedited
+from exempla.photos.names import may_name_edit, split_path, stem_of, unedited
 
 _ALIKE = 0.5  # A cosine. An edit may be cropped and toned.
 
@@ -19,12 +19,11 @@ def named_edits(collection: Collection, *, with_model: bool) -> Ints:
     look alike.
     """
     paths = {at: photo.path for at, photo in enumerate(collection.photos) if photo.path}
-    stems = {at: _stem(path) for at, path in paths.items()}
-    position_of = {stem: at for at, stem in stems.items()}
-    wanted = [(at, (folder, unedited(stem))) for at, (folder, stem) in stems.items()]
-    found = [
-        (at, position_of[stem]) for at, stem in wanted if stem != stems[at] and stem in position_of
-    ]
+    stems = {at: _stem(path) for at, path in paths.items() if may_name_edit(path)}
+    wanted = {at: (folder, unedited(stem)) for at, (folder, stem) in stems.items()}
+    wanted = {at: stem for at, stem in wanted.items() if stem != stems[at]}
+    position_of = {_stem(path): at for at, path in paths.items()} if wanted else {}
+    found = [(at, position_of[stem]) for at, stem in wanted.items() if stem in position_of]
     if not found or not collection.is_read:
         return np.empty((0, 2), np.int32)
     pairs = np.array(found, np.int32)

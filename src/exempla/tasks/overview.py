@@ -9,7 +9,7 @@ from exempla._base.arrays import Ints, all_indices
 from exempla.decisions.log import DecisionLog
 from exempla.tasks.summarizing import Summarized, Summarizer
 
-_DRAFT_SAMPLE = 1500
+_DRAFT_SAMPLE = 800
 
 
 class Level(NamedTuple):
