@@ -1,6 +1,5 @@
 """The picks as a zip file, made as it is sent."""
 
-import hashlib
 import io
 import zipfile
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from contextlib import suppress
 
 from exempla.export.families import Family, families_of
 from exempla.export.numbering import Numbering
+from exempla.export.plan import digest_of
 from exempla.photos.files import UnreadableError, reason_for
 from exempla.photos.opening import content_of
 from exempla.results.grouping import Grouping
@@ -62,5 +62,5 @@ def zipped_picks(result: Grouping) -> Iterator[bytes]:
 
 def _has_changed(family: Family) -> bool:
     with suppress(OSError, UnreadableError), content_of(family.file.path) as file:
-        return hashlib.sha256(file.read()).digest() != family.photo.digest
+        return digest_of(file) != family.photo.digest
     return False  # Reading it again will give the cause.

@@ -105,7 +105,7 @@ def _held_in(path: Path) -> str | bytes | None:
     if path.is_symlink():
         return os.path.realpath(path)  # On Windows, `readlink` would add a prefix.
     with suppress(OSError, UnreadableError), content_of(str(path)) as file:
-        return _digest(file)
+        return digest_of(file)
     return None
 
 
@@ -113,11 +113,11 @@ def _wanted_in(file: Planned) -> str | bytes | None:
     if file.kind == "link":
         return os.path.realpath(file.source)
     with suppress(OSError, UnreadableError), file.content() as content:
-        return _digest(content)
+        return digest_of(content)
     return None
 
 
-def _digest(file: Any) -> bytes:
+def digest_of(file: Any) -> bytes:
     return hashlib.file_digest(file, "sha256").digest()
 
 

@@ -82,9 +82,6 @@ class Summarizer:
         found = (groups_in(next(parts)) if self._is_large(group) else [] for group in groups)
         return [sorted(each, key=lambda group: -len(group.photos)) for each in found]
 
-    def set_aside(self, log: DecisionLog) -> Mask:
-        return self._clutter_but(self._verdicts(log).kept)
-
     def group(self, found: Members, subgroups: Sequence[Members] = ()) -> Group:
         """As a result shows it."""
         return replace(
