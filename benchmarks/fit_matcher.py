@@ -79,7 +79,7 @@ def other_libraries():
 def fit(left_out=None):
     sets = [cuts_of(data("scenes") / name) for name in SCENE_SETS if name != left_out]
     libraries = [library for cuts in sets for library in cuts] + other_libraries()
-    model = LogisticRegression(C=30, max_iter=1000)
+    model = LogisticRegression(alpha=1 / 30, max_iter=1000)
     model.fit(*map(np.concatenate, zip(*libraries, strict=True)))
     weights = np.append(model.coef_, model.intercept_).round(2).tolist()
     return dict(zip((*TERMS, "intercept"), weights, strict=True))

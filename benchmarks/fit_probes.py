@@ -125,10 +125,12 @@ def main():
 
     np.savez(
         probes.WEIGHTS,
-        turn=fitted("Which way up", turns, C=10),
-        page=fitted("Page", labelled(tokens, real | smears, screens | documents), C=20),
-        screen=fitted("Screenshot", labelled(tokens, documents, screens), C=10),
-        smear=fitted("Smear", labelled(with_structure, real | screens | documents, smears), C=30),
+        turn=fitted("Which way up", turns, alpha=1 / 10),
+        page=fitted("Page", labelled(tokens, real | smears, screens | documents), alpha=1 / 20),
+        screen=fitted("Screenshot", labelled(tokens, documents, screens), alpha=1 / 10),
+        smear=fitted(
+            "Smear", labelled(with_structure, real | screens | documents, smears), alpha=1 / 30
+        ),
     )
 
 

@@ -1,5 +1,6 @@
 """Inputs made from the reference photos, kept in a temporary folder between suites."""
 
+import csv
 import hashlib
 import os
 import random
@@ -69,6 +70,16 @@ def camera_photos(count):
 def embeddings(count):
     folder = data("collections/corel") if count == 1000 else web_photos(count)
     return Library(folder, progress=False).vectors
+
+
+@cache
+def captions():
+    """By file name, the five captions of each captioned photo."""
+    found = {}
+    with open(data("collections") / "captions.csv", encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file):
+            found.setdefault(row["image"], []).append(row["caption"])
+    return found
 
 
 @cache

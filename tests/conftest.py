@@ -15,6 +15,8 @@ from exempla import ExemplaError
 from exempla._base.progress import unwatched
 from exempla.cli import app
 from exempla.features import embedder_named
+from exempla.features.siglip import Siglip
+from exempla.features.siglip.model import is_installed
 
 # No deadline, because a first call compiles.
 settings.register_profile(
@@ -100,10 +102,8 @@ def run():
     return invoke
 
 
-@pytest.fixture(scope="session")
-def dinov2():
-    """The real model. Its download may fail outside CI."""
-    model = embedder_named("dinov2")
+def prepared(model):
+    """A real model. Its download may fail outside CI."""
     try:
         model.prepare(unwatched)
     except ExemplaError as error:
@@ -111,6 +111,18 @@ def dinov2():
             raise
         pytest.skip(str(error))
     return model
+
+
+@pytest.fixture(scope="session")
+def dinov2():
+    return prepared(embedder_named("dinov2"))
+
+
+@pytest.fixture(scope="session")
+def siglip(dinov2):
+    if not (is_installed() or os.environ.get("CI")):
+        pytest.skip("the model for words is 1.5 GB. Set CI=1 to download it")
+    return prepared(Siglip())
 
 
 @pytest.fixture(scope="session")
@@ -138,9 +150,10 @@ def page(browser):
     page.set_default_timeout(20_000)
 
     def note(message):
-        # A server says 409 for as long as it is reading, and stops before its page is closed.
+        # A server says 409 for as long as it is reading, and 422 to words that match nothing. It
+        # stops before its page is closed.
         if message.type == "error" and not re.search(
-            "409|ERR_(CONNECTION|EMPTY|SOCKET)", message.text
+            "409|422|ERR_(CONNECTION|EMPTY|SOCKET)", message.text
         ):
             errors.append(message.text)
 

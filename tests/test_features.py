@@ -11,8 +11,8 @@ from scipy import stats
 
 import exempla
 from exempla.features import embedder_named
-from exempla.features.dinov2.graph import quantised
 from exempla.features.dinov2.model import REPOSITORY, REVISION
+from exempla.features.transformer import quantised
 from exempla.photos.picture import picture_of
 
 

@@ -8,16 +8,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from exempla._base.progress import Progress, unwatched
+from exempla.collection.annotations import Annotations
 from exempla.collection.given_vectors import Embeddings
 from exempla.collection.inputs import Source, Sources
 from exempla.matching import Matcher, matcher_named
+from exempla.matching.texts import USUAL_WEIGHT
 from exempla.report.documents import result_document
 from exempla.results.duplicates import Duplicates as PlainDuplicates
+from exempla.results.found import Found as PlainFound
 from exempla.results.grouping import Grouping
 from exempla.results.matches import Matches as PlainMatches
 from exempla.results.scenes import Scenes as PlainScenes
 from exempla.results.summary import Summary as PlainSummary
-from exempla.tasks.checks import check_scenes, check_summary
+from exempla.tasks.checks import check_find, check_scenes, check_summary
 from exempla.tasks.choices import Choices
 from exempla.tasks.library import Features, Options
 from exempla.tasks.library import Library as PlainLibrary
@@ -125,8 +128,15 @@ class Duplicates(PlainDuplicates, _Tabled):
     """
 
 
-class Matches(PlainMatches, _Reported):
-    """The `matches` of a `query`, the best first, each with a `photo`, `score` and `confident`."""
+class Matches(PlainMatches, _Exportable):
+    """The `matches` of a `query`, the best first, each with a `photo`, `score` and `confident`.
+
+    Exports take the confident ones.
+    """
+
+
+class Found(PlainFound, _Exportable):
+    """Like `Matches`, for `words`. Each match leads one of the `groups`, which is its scene."""
 
 
 def _returning[Result: Grouping, **Arguments](
@@ -150,6 +160,7 @@ class Library(PlainLibrary):
     group_scenes = _returning(Scenes, PlainLibrary.group_scenes)
     duplicates = _returning(Duplicates, PlainLibrary.duplicates)
     search = _returning(Matches, PlainLibrary.search)
+    find = _returning(Found, PlainLibrary.find)
 
 
 def summarize(
@@ -162,6 +173,9 @@ def summarize(
     keep: Choices = (),
     never: Choices = (),
     order: str = "size",
+    about: str | None = None,
+    texts: Annotations | None = None,
+    text_weight: float = USUAL_WEIGHT,
     **options: Unpack[Options],
 ) -> Summary:
     """Pick the `k` photos that best stand for all, and group the others under them.
@@ -175,9 +189,18 @@ def summarize(
     >>> [(group.exemplar.index, len(group)) for group in summary.groups]
     [(1, 3), (3, 1)]
     """
-    check_summary(k, method, order)
+    check_summary(k, method, order, about, text_weight)
     with Library(sources, features=features, embeddings=embeddings, **options) as library:
-        return library.summarize(k, method=method, keep=keep, never=never, order=order)
+        return library.summarize(
+            k,
+            method=method,
+            keep=keep,
+            never=never,
+            order=order,
+            about=about,
+            texts=texts,
+            text_weight=text_weight,
+        )
 
 
 def group_scenes(
@@ -186,16 +209,19 @@ def group_scenes(
     matcher: str | Matcher = "auto",
     strictness: float = 0.5,
     order: str = "size",
+    about: str | None = None,
     **options: Unpack[Options],
 ) -> Scenes:
     """Group the photos of one scene, and lead each group with its best shot.
 
     `Library` and `Library.group_scenes` describe the parameters.
     """
-    check_scenes(strictness, order)
+    check_scenes(strictness, order, about)
     matcher = matcher_named(matcher)
     with Library(sources, features=matcher.embedder or False, **options) as library:
-        return library.group_scenes(matcher=matcher, strictness=strictness, order=order)
+        return library.group_scenes(
+            matcher=matcher, strictness=strictness, order=order, about=about
+        )
 
 
 def duplicates(sources: Sources, *, edits: bool = False, **options: Unpack[Options]) -> Duplicates:
@@ -224,3 +250,13 @@ def search(
     matcher = matcher_named(matcher)
     with Library(sources, features=matcher.embedder or False, **options) as library:
         return library.search(query, top, matcher=matcher)
+
+
+def find(words: str, sources: Sources, top: int = 10, **options: Unpack[Options]) -> Found:
+    """The `top` photos that best match `words`. The first use downloads a model of 1.5 GB.
+
+    `Library` and `Library.find` describe the parameters.
+    """
+    check_find(words, top)
+    with Library(sources, **options) as library:
+        return library.find(words, top)

@@ -26,6 +26,8 @@ def meter() -> Iterator[Progress]:
         pace, tasks = Pace(), [display.add_task("Starting", total=None, status="")]
 
         def show(activity: str, done: int = 0, total: int | None = None) -> None:
+            if isinstance(activity, Notice):
+                display.console.print(activity, markup=False, highlight=False, soft_wrap=True)
             if pace.starts(activity):  # A task cannot lose its total.
                 display.remove_task(tasks.pop())
                 tasks.append(display.add_task(activity, total=total, status=""))

@@ -27,6 +27,10 @@ def index(
             help="Also find the keypoints that `scenes` and `search` need with this.",
         ),
     ] = None,
+    words: Annotated[
+        bool,
+        typer.Option("--words", help="Also do what `find` and --about need. A 1.5 GB download."),
+    ] = False,
     source_options: options.SourceOptions,
     as_json: options.Json = False,
 ) -> None:
@@ -37,7 +41,7 @@ def index(
         from exempla.tasks.indexing import index_photos
 
         paths, others = paths_of(sources), source_options.arguments()
-        result = index_photos(Index(), paths, features, matcher, progress, **others)
+        result = index_photos(Index(), paths, features, matcher, progress, words=words, **others)
     if as_json:
         print_json(document(result.skipped, result.stats))
     else:

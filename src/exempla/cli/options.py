@@ -82,6 +82,12 @@ Strictness = Annotated[
 Order = Annotated[
     OrderName, typer.Option(help="Of the groups. By time, exported files are numbered.")
 ]
+About = Annotated[
+    str | None,
+    typer.Option(
+        metavar="WORDS", help="Only the photos that match, as `find` has it. A 1.5 GB download."
+    ),
+]
 SingleFile = Annotated[
     Path | None, typer.Option(metavar="FILE.html", help="Write the report as one file under 20 MB.")
 ]

@@ -16,8 +16,10 @@ from exempla.cli import options
 from exempla.cli.printing import nearby, print_json, print_paths, print_warnings, tallied
 
 if TYPE_CHECKING:
-    from exempla.api import Duplicates, Scenes, Summary
+    from exempla.api import Duplicates, Found, Matches, Scenes, Summary
     from exempla.export.files import Exported
+
+type _Picked = Summary | Scenes | Matches | Found
 
 
 @dataclass
@@ -60,7 +62,7 @@ class Outputs:
             if path:
                 resolve_name(f"exempla.{check}")(path)
 
-    def write(self, result: Summary | Scenes, progress: Progress) -> None:
+    def write(self, result: _Picked, progress: Progress) -> None:
         if self.export:
             self.exported = result.export(
                 self.export,
@@ -73,7 +75,7 @@ class Outputs:
         self.write_reports(result, progress)
         self.save("contact_sheet", self.contact_sheet, result.save_contact_sheet)
 
-    def write_reports(self, result: Summary | Scenes | Duplicates, progress: Progress) -> None:
+    def write_reports(self, result: _Picked | Duplicates, progress: Progress) -> None:
         self.save("csv", self.csv, result.save_csv)
         self.save("report", self.out, result.save_report, progress=progress)
         self.save("single_file", self.single_file, result.save_single_file, progress=progress)
@@ -82,13 +84,15 @@ class Outputs:
         if path and not self.dry_run:
             self.written[kind] = str(saver(path, **arguments))
 
-    def print(self, result: Summary | Scenes, print_groups: Callable[[], None]) -> None:
+    def print(self, result: _Picked, print_groups: Callable[[], None]) -> None:
         if self.as_json:
             exported = {"exported": [file._asdict() for file in self.exported]}
             print_json(result.to_dict() | self.written | (exported if self.export else {}))
         elif self.as_list:
             print_paths(result.picks, self.null)
             self._print_set_aside(result)
+            if not result.picks:
+                typer.echo(f"{result.headline}.", err=True)
         else:
             print_groups()
             self._print_set_aside(result)
@@ -99,7 +103,7 @@ class Outputs:
         if failures:
             raise ExemplaError(f"{counted(len(failures), 'file')} could not be exported.")
 
-    def _print_set_aside(self, result: Summary | Scenes) -> None:
+    def _print_set_aside(self, result: _Picked) -> None:
         if kinds := Counter(aside.kind for aside in result.set_aside):
             told = tallied(kinds)
             typer.echo(f"Set aside: {told}. Use --keep or --kind to pick any.", err=self.as_list)

@@ -23,6 +23,7 @@ def scenes(
     matcher: options.Matcher = options.MatcherName.AUTO,
     strictness: options.Strictness = 0.5,
     order: options.Order = options.OrderName.SIZE,
+    about: options.About = None,
     source_options: options.SourceOptions,
     outputs: Outputs,
     settings: options.MatcherSettings,
@@ -37,6 +38,7 @@ def scenes(
             matcher=settings.matchers([matcher])[0],
             strictness=strictness,
             order=order,
+            about=about,
             progress=progress,
             **source_options.arguments(),
         )

@@ -47,6 +47,16 @@ def summarize(
         ),
     ] = None,
     order: options.Order = options.OrderName.SIZE,
+    about: options.About = None,
+    texts: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE.csv", help="Also group by titles or captions: columns path and text."
+        ),
+    ] = None,
+    text_weight: Annotated[
+        float, typer.Option(min=0, max=1, metavar="0..1", help="How much the texts count.")
+    ] = 0.4,
     source_options: options.SourceOptions,
     parquet: Annotated[
         Path | None,
@@ -72,6 +82,9 @@ def summarize(
             keep=paths_of(keep or []),
             never=paths_of(never or []),
             order=order,
+            about=about,
+            texts=texts,
+            text_weight=text_weight,
             progress=progress,
             **source_options.arguments(),
         )

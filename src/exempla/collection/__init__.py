@@ -12,7 +12,7 @@ import numpy as np
 
 from exempla._base.arrays import Floats, Ints, indices_where
 from exempla.collection.feature_cache import FeatureCache
-from exempla.collection.inputs import Input
+from exempla.collection.inputs import Input, ThumbnailInput, thumbnail_input
 from exempla.collection.photo_features import PhotoFeatures
 from exempla.collection.remembered import Remembered
 from exempla.features import Embedder
@@ -39,6 +39,11 @@ class Collection:
     is_chosen_by_kind: bool = False
     title: str = "Photos"
     unread: int = 0  # The files that `Scope.most_new` has left for later.
+    # If these are the photos that match some words: the words, and (n_photos,) weights up to 1.
+    about: str = ""
+    relevance: Floats | None = None
+    # If the caller's texts are blended into `vectors`: (n_photos,), equal for equal texts.
+    text_numbers: Ints | None = None
 
     @property
     def cache(self) -> FeatureCache:
@@ -48,6 +53,19 @@ class Collection:
     def is_read(self) -> bool:
         """Whether the photos have digests and features. With the caller's vectors they do not."""
         return len(self.features) > 0
+
+    @cached_property
+    def indices(self) -> Ints:
+        """(n_photos,): each one's place in `inputs`."""
+        return np.array([photo.index for photo in self.photos], np.int32)
+
+    @cached_property
+    def truncated(self) -> list[Photo]:
+        return [photo for photo in self.photos if photo.truncated]
+
+    @cached_property
+    def thumbnail_inputs(self) -> tuple[ThumbnailInput, ...]:
+        return tuple(map(thumbnail_input, self.inputs))
 
     @cached_property
     def position_of(self) -> dict[bytes, int]:
@@ -63,13 +81,14 @@ class Collection:
 
     @cached_property
     def remembered(self) -> Remembered:
-        return Remembered(self.features)
+        # What is worked out for one question would only crowd out what the whole library needs.
+        return Remembered(self.features, is_on=not self.about and self.text_numbers is None)
 
     def subset(self, photos: Ints) -> Self:
-        """These of the photos, which must have been read. The positions must rise."""
+        """These of the photos, which have no relevance or texts yet. The positions must rise."""
         return replace(
             self,
             photos=[self.photos[at] for at in photos.tolist()],
-            features=self.features.subset(photos),
+            features=self.features.subset(photos) if self.is_read else self.features,
             vectors=None if self.vectors is None else self.vectors[photos],
         )

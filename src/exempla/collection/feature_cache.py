@@ -58,11 +58,11 @@ class FeatureCache:
         self, extractor: Extractor, photos: Mapping[bytes, PhotoSource]
     ) -> dict[bytes, bytes]:
         """Like `values`, without the photos that have vanished."""
-        found = self._stored(extractor, photos)
+        found = self.stored(extractor, photos)
         if len(found) < len(photos):
             missing = {digest: photos[digest] for digest in photos if digest not in found}
             self.compute([extractor], missing)
-            found |= self._stored(extractor, missing)
+            found |= self.stored(extractor, missing)
         return found
 
     def compute(self, extractors: Sequence[Extractor], photos: Mapping[bytes, PhotoSource]) -> None:
@@ -82,9 +82,10 @@ class FeatureCache:
                 )
             self.tally.decoded += indexed.decoded
 
-    def _stored(
+    def stored(
         self, extractor: Extractor, photos: Mapping[bytes, PhotoSource]
     ) -> dict[bytes, bytes]:
+        """Like `values`, without the photos that lack it. Nothing is computed."""
         key, files, found = index_key(extractor), [], {}
         for digest, source in photos.items():
             if isinstance(source, PhotoFile):

@@ -12,6 +12,8 @@ from exempla._base.errors import UsageError
 from exempla._base.progress import Progress
 from exempla.collection.in_memory import GivenImage, MemoryPhoto
 from exempla.collection.scope import Scope
+from exempla.features import index_key
+from exempla.features.thumbnail import Thumbnail
 from exempla.photos.files import PhotoFile, Skipped
 from exempla.photos.finding import find_photos, listed_photos
 
@@ -19,6 +21,8 @@ type Source = str | os.PathLike[str] | GivenImage
 type Sources = Source | Iterable[Source]
 type Listed = str | MemoryPhoto  # A source after its check.
 type Input = PhotoFile | Skipped | MemoryPhoto
+# What a report makes a picture from: a file, a thumbnail, or an image that was never read.
+type ThumbnailInput = PhotoFile | bytes | GivenImage | None
 
 
 def listed(sources: Sources) -> list[Listed]:
@@ -71,3 +75,9 @@ def find_inputs(
             else [item for item in items if not isinstance(item, str)]
         )
     return inputs
+
+
+def thumbnail_input(source: Input) -> ThumbnailInput:
+    if isinstance(source, MemoryPhoto):
+        return source.features.get(index_key(Thumbnail()), source.image)
+    return source if isinstance(source, PhotoFile) else None

@@ -94,9 +94,12 @@ class PhotoFeatures:
     def available(self, extractor: Extractor, pictures: Ints) -> dict[int, bytes]:
         """Like `values` of unrotated pictures, by position, without those that cannot give it."""
         found = self.cache.available(extractor, dict(zip(*self._photos(pictures), strict=True)))
-        return {
-            at: found[self.digests[at]] for at in pictures.tolist() if self.digests[at] in found
-        }
+        return self._by_position(found, pictures)
+
+    def stored(self, extractor: Extractor, pictures: Ints) -> dict[int, bytes]:
+        """Like `available`, without computing anything."""
+        found = self.cache.stored(extractor, dict(zip(*self._photos(pictures), strict=True)))
+        return self._by_position(found, pictures)
 
     def table(self, extractor: Extractor) -> Any:
         """One feature of all pictures: (n,) records of its `dtype`, or (n, n_features) float32."""
@@ -168,6 +171,10 @@ class PhotoFeatures:
     def _photos(self, pictures: Ints) -> tuple[list[bytes], list[PhotoSource]]:
         positions = pictures.tolist()
         return [self.digests[at] for at in positions], [self.sources[at] for at in positions]
+
+    def _by_position(self, found: dict[bytes, bytes], pictures: Ints) -> dict[int, bytes]:
+        digests = self.digests
+        return {at: found[digests[at]] for at in pictures.tolist() if digests[at] in found}
 
     def _by_rotation(self, pictures: Ints) -> Iterator[tuple[int, dict[bytes, PhotoSource]]]:
         for degrees in set(self.degrees[pictures].tolist()):

@@ -25,12 +25,12 @@ class Remembered:
     Nothing is kept for images in memory, or for photos that were not read. Pruning drops all.
     """
 
-    def __init__(self, features: PhotoFeatures) -> None:
-        self._features = features
+    def __init__(self, features: PhotoFeatures, *, is_on: bool) -> None:
+        self._features, self._is_on = features, is_on
 
     def array(self, compute: Callable[[], Any], name: str, *inputs: Any) -> Any:
         """What `compute` gives. `inputs` are the arrays, numbers and text that decide that."""
-        if self._photos_digest is None:
+        if not self._is_on or self._photos_digest is None:
             return compute()
         key = f"{_NAME}:{name},{__version__}/{DECODER}"
         hashed, cache = hashlib.sha256(self._photos_digest), self._features.cache

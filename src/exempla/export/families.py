@@ -37,6 +37,7 @@ class Family(NamedTuple):
 def families_of(result: Grouping, whole_groups: bool) -> Iterator[Family]:
     """The picks, or all that the user did not reject, in a folder for each group."""
     picks, width = set(result.picks), max(3, len(str(len(result.groups))))
+    unwanted = result.unwanted
 
     def family(photo: Photo, folder: str, label: str, prefix: str = "") -> Family:
         if not isinstance(file := result.thumbnail_sources.inputs[photo.index], PhotoFile):
@@ -48,10 +49,10 @@ def families_of(result: Grouping, whole_groups: bool) -> Iterator[Family]:
         folder = f"{serial}_{stem}".rstrip(". ") if whole_groups else ""
         prefix = f"{serial}_" if result.order == "time" and not whole_groups else ""
         for photo in group.members:
-            if photo in picks or (whole_groups and photo not in result.rejected):
+            if photo in picks or (whole_groups and photo not in unwanted):
                 yield family(photo, folder, f"{result.noun.capitalize()} {serial}", prefix)
     for aside in result.set_aside if whole_groups else ():
-        if aside.photo not in result.rejected:
+        if aside.photo not in unwanted:
             yield family(aside.photo, "set_aside", "Set aside")
 
 

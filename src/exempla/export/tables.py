@@ -3,10 +3,10 @@
 import csv
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -16,6 +16,7 @@ from exempla.photos.files import reason_for
 from exempla.photos.photo import Photo
 from exempla.results.duplicates import Duplicates
 from exempla.results.grouping import Grouping
+from exempla.results.matches import Ranking
 from exempla.results.summary import Summary
 
 # With their types in Parquet.
@@ -38,6 +39,7 @@ _COLUMNS = {
     "taken_from": "string",
 }
 _COPY_COLUMNS = ("path", "name", "group", "kind", "duplicate_of", "bytes")
+_MATCH_COLUMNS = ("path", "name", "rank", "score", "confident", "pick", "taken")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _ROWS_AT_ONCE = 50_000
 
@@ -57,9 +59,7 @@ def write_csv(result: Grouping, path: Path) -> Path:
     """With the mark by which spreadsheets know UTF-8, and no cell that one would run."""
     text = io.StringIO()
     table = csv.writer(text)
-    rows = _copy_rows(result) if isinstance(result, Duplicates) else _rows(result)
-    table.writerow(_COPY_COLUMNS if isinstance(result, Duplicates) else _COLUMNS)
-    for _, row in rows:
+    for row in _table(result):
         table.writerow(
             f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
             for cell in row
@@ -84,6 +84,15 @@ def write_parquet(summary: Summary, path: Path) -> Path:
             embedding = pa.FixedSizeListArray.from_arrays(values, vectors.shape[1])
             writer.write_table(pa.table([*map(list, columns), embedding], schema=schema))
     return path.absolute()
+
+
+def _table(result: Grouping) -> Iterator[Iterable[Any]]:
+    """The header, and then the rows."""
+    if isinstance(result, Duplicates):
+        return chain([_COPY_COLUMNS], _copy_rows(result))
+    if isinstance(result, Ranking):
+        return chain([_MATCH_COLUMNS], _match_rows(result))
+    return chain([_COLUMNS], (row for _, row in _rows(result)))
 
 
 def _rows(result: Grouping) -> Iterator[tuple[int, tuple[Any, ...]]]:
@@ -113,12 +122,19 @@ def _rows(result: Grouping) -> Iterator[tuple[int, tuple[Any, ...]]]:
         yield row(aside.photo, exemplar=False, reason=aside.reason, kind=aside.kind, set_aside=True)
 
 
-def _copy_rows(result: Duplicates) -> Iterator[tuple[int, tuple[Any, ...]]]:
+def _copy_rows(result: Duplicates) -> Iterator[tuple[Any, ...]]:
     for number, group in enumerate(result.groups, 1):
         for photo in group.members:
             kind, original = group.duplication(photo), group.copies.get(photo)
             named = _text(photo), _text(photo.name), number, kind or "original"
-            yield photo.index, (*named, original and _text(original), group.bytes[photo])
+            yield *named, original and _text(original), group.bytes[photo]
+
+
+def _match_rows(result: Ranking) -> Iterator[tuple[Any, ...]]:
+    picks = set(result.picks)
+    for rank, match in enumerate(result.matches, 1):
+        named = _text(photo := match.photo), _text(photo.name)
+        yield *named, rank, round(match.score, 6), match.confident, photo in picks, photo.taken
 
 
 def _text(value: object) -> str:

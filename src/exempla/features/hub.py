@@ -1,7 +1,24 @@
 """Download a public model's file from Hugging Face, and tell the hub no more than that takes."""
 
+import hashlib
 from functools import partial
 from pathlib import Path
+
+from exempla._base.errors import ExemplaError
+
+
+def checked_file(repository: str, name: str, revision: str, sha256: str, advice: str = "") -> Path:
+    """One that is damaged in the hub's cache is fetched again. `advice` ends any error."""
+    for again in (False, True):
+        try:
+            with (path := hub_file(repository, name, revision, again=again)).open("rb") as file:
+                if hashlib.file_digest(file, "sha256").hexdigest() == sha256:
+                    return path
+        except Exception as error:  # From the hub, its HTTP client or the disk.
+            cause = " ".join(str(error.__cause__ or error).split()).rstrip(".")
+            message = f"Cannot download {repository} from Hugging Face: {cause}. {advice}"
+            raise ExemplaError(message.strip()) from error
+    raise ExemplaError(f"The download of {repository} arrived damaged. {advice}".strip())
 
 
 def hub_file(repository: str, name: str, revision: str, *, again: bool = False) -> Path:

@@ -52,6 +52,7 @@ class Ranking(NamedTuple):
 
 class Matcher(Protocol):
     name: str
+    settings: str  # With the name, all that sets its answers apart from another matcher's.
     embedder: Embedder | None  # Needed of every photo, so it is computed as the photo is decoded.
     local_features: Extractor  # Computed from a photo's thumbnail once a pair needs it.
 

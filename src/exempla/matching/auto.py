@@ -27,6 +27,7 @@ class Auto:
     def __init__(self, weights: dict[str, float] | None = None) -> None:
         """`weights` replace the fitted ones, to score a fit on photos that it left out."""
         self._weights = weights or fitted_weights()
+        self.settings = str(self._weights)
 
     def links(self, pictures: Pictures) -> Links:
         pairs = candidates(views := Views(pictures))

@@ -9,12 +9,19 @@ from exempla._base.text import counted, in_bytes, printable
 from exempla.photos.photo import Photo
 from exempla.report.headings import day_headings
 from exempla.results.duplicates import CopyGroup
+from exempla.results.found import Found
 from exempla.results.group import Group
 from exempla.results.grouping import Grouping
-from exempla.results.matches import Matches
+from exempla.results.matches import Match, Matches
 
 CARD_PICTURES = 5  # The exemplar and four more.
 _DATE_NOTES = {"takeout": " UTC", "name": " by its name", "edit": " when last edited"}
+_LEADS = {
+    "summary": "Exemplar",
+    "scenes": "Best shot",
+    "duplicates": "Original",
+    "found": "Best match",
+}
 
 
 class Original(NamedTuple):
@@ -107,13 +114,12 @@ def cards_of(
             Part(len(each), _among(on_card(each), positions), _among(each.members, positions))
             for each in group.subgroups
         )
-        about = result.headline if isinstance(result, Matches) else about_group(group)
         cards.append(
             Card(
                 len(group),
                 tiles,
                 pictures,
-                about=group.reason if is_set_aside else about,
+                about=group.reason if is_set_aside else _about(result, at),
                 left_out=len(files) - len(tiles),
                 related=[number_of[other] for other in group.related if other in number_of],
                 parts=[part for part in parts if part.on_card],
@@ -123,6 +129,17 @@ def cards_of(
             )
         )
     return cards
+
+
+def _about(result: Grouping, at: int) -> str:
+    if isinstance(result, Matches):
+        return result.headline
+    score = _score(result.matches[at]) if isinstance(result, Found) else ""
+    return _joined(score, about_group(result.groups[at]))
+
+
+def _score(match: Match) -> str:
+    return f"{'Match' if match.confident else 'Unsure'} {match.score:.2f}"
 
 
 def _among(photos: Sequence[Photo], positions: Mapping[Photo, int]) -> list[int]:
@@ -138,13 +155,8 @@ def tiled(result: Grouping, group: Group) -> Mapping[Photo, Sequence[Photo]]:
 
 def _badges(result: Grouping, group: Group, is_set_aside: bool) -> dict[Photo, str]:
     if isinstance(result, Matches):
-        return {result.query: "Query"} | {
-            match.photo: f"{'Match' if match.confident else 'Unsure'} {match.score:.2f}"
-            for match in result.matches
-        }
-    lead = (
-        "Original" if isinstance(group, CopyGroup) else "Best shot" if group.reason else "Exemplar"
-    )
+        return {result.query: "Query"} | {match.photo: _score(match) for match in result.matches}
+    lead = _LEADS[result.kind]
     badges = {photo: badge_of(group, photo) for photo in group.files}
     if len(badges) > 1 and not is_set_aside and group.exemplar not in result.rejected:
         badges[group.exemplar] = _joined(lead, badges[group.exemplar])

@@ -7,9 +7,10 @@ from typing import Any
 from exempla.photos.files import Skipped
 from exempla.results.duplicates import CopyGroup, Duplicates
 from exempla.results.event import Event
+from exempla.results.found import Found
 from exempla.results.group import Group
 from exempla.results.grouping import Grouping, Stats
-from exempla.results.matches import Matches
+from exempla.results.matches import Matches, Ranking
 
 
 def document(skipped: Iterable[Skipped], stats: Stats, **result: Any) -> dict[str, Any]:
@@ -19,16 +20,23 @@ def document(skipped: Iterable[Skipped], stats: Stats, **result: Any) -> dict[st
 
 def result_document(result: Grouping) -> dict[str, Any]:
     own: dict[str, Any]
-    if isinstance(result, Matches):
+    if isinstance(result, Ranking):
         matches = [
             {"path": str(match.photo), "score": match.score, "confident": match.confident}
             for match in result.matches
         ]
-        own = {"query": str(result.query), "matches": matches, "confident": result.confident}
+        own = {"matches": matches, "confident": result.confident}
+        if isinstance(result, Matches):
+            own = {"query": str(result.query), **own}
+        elif isinstance(result, Found):
+            for match, group in zip(matches, result.groups, strict=True):
+                match["members"] = list(map(str, group.members))
+            own = {"query": result.words, **own}
     elif isinstance(result, Duplicates):
         own = {"groups": list(map(_copy_group, result.groups)), "bytes": result.bytes}
     else:
         own = {
+            "about": result.about or None,
             "groups": [
                 _group(group, result.event_of.get(group.exemplar)) for group in result.groups
             ],

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import ClassVar
 
-from exempla._base.text import counted
-from exempla.collection.in_memory import GivenImage
-from exempla.photos.files import PhotoFile, Skipped
+from exempla._base.text import counted, printable
+from exempla.collection.inputs import ThumbnailInput
+from exempla.photos.files import Skipped
 from exempla.photos.photo import Photo
 from exempla.results.event import Event
 from exempla.results.group import Group
@@ -29,15 +29,14 @@ class ThumbnailSources:
     """Where a report finds its pictures."""
 
     index_folder: Path
-    # For each `Photo.index`: its file, its thumbnail, or an image that was never read.
-    inputs: tuple[PhotoFile | bytes | GivenImage | None, ...]
+    inputs: tuple[ThumbnailInput, ...]  # For each `Photo.index`.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Grouping:
     """A result that is made of groups."""
 
-    kind: ClassVar[Literal["summary", "scenes", "duplicates", "matches"]]  # For page templates.
+    kind: ClassVar[str]  # For page templates.
     noun: ClassVar[str]  # What a reader calls one of its groups.
 
     groups: tuple[Group, ...]
@@ -46,6 +45,7 @@ class Grouping:
     notes: tuple[str, ...]  # What the user should know, such as why there are fewer than k.
     thumbnail_sources: ThumbnailSources = field(repr=False, compare=False)
     title: str = field(default="Photos", repr=False)  # From the sources' names.
+    about: str = ""  # The words that its photos were chosen by.
     order: str = "size"
     rejected: frozenset[Photo] = field(default=frozenset(), repr=False)  # By the user.
     kept: frozenset[Photo] = field(default=frozenset(), repr=False)
@@ -67,5 +67,15 @@ class Grouping:
         return self.exemplars
 
     @property
+    def unwanted(self) -> frozenset[Photo]:
+        """What even an export of whole groups leaves out."""
+        return self.rejected
+
+    @property
     def headline(self) -> str:
-        return f"{counted(len(self.groups), self.noun)} of {counted(self.stats.photos, 'photo')}"
+        return f"{counted(len(self.groups), self.noun)} of {self._photos}"
+
+    @property
+    def _photos(self) -> str:
+        about = f" about “{printable(self.about)}”" if self.about else ""
+        return counted(self.stats.photos, "photo") + about

@@ -23,6 +23,6 @@ class Scenes(Grouping):
 
     @property
     def headline(self) -> str:
-        found = f"{counted(len(self.groups), self.noun)} in {counted(self.stats.photos, 'photo')}"
+        found = f"{counted(len(self.groups), self.noun)} in {self._photos}"
         is_decided = self.kept or self.rejected
         return f"{found}, with {counted(len(self.picks), 'pick')}" if is_decided else found

@@ -12,6 +12,7 @@ from exempla.collection.scope import scope_of
 from exempla.collection.selection import undated_note
 from exempla.collection.usual import usual_extractors
 from exempla.features import embedder_named
+from exempla.features.siglip import Siglip
 from exempla.index import Index
 from exempla.matching import matcher_named
 from exempla.photos.files import Skipped
@@ -32,19 +33,22 @@ def index_photos(
     matcher_name: str | None,
     progress: Progress,
     executor: Any = None,
+    words: bool = False,
     **narrowing: Any,
 ) -> Indexing:
     """With a matcher, also its keypoints, and no other model than it needs or `features` names.
 
-    `narrowing` is `exclude`, `since`, `until`, `kind` and `download`.
+    With `words`, also what `find` needs. `narrowing` is `exclude`, `since`, `until`, `kind` and
+    `download`.
     """
     scope, matcher = scope_of(**narrowing), matcher_named(matcher_name) if matcher_name else None
     embedder = matcher.embedder if matcher and not features else embedder_named(features)
     with workers_of(executor, progress) as workers:
         cache = FeatureCache(index, usual_extractors(embedder), workers, progress)
         selection, digests = take_in(listed(sources), scope, cache)
-        if matcher:
+        later = [matcher.local_features if matcher else None, Siglip() if words else None]
+        for extractor in filter(None, later):
             files = {digests[at]: file for at, file in selection.files.items() if at in digests}
-            cache.compute([matcher.local_features], files)
+            cache.compute([extractor], files)
     stats = Stats(len(digests), cache.tally.decoded, undated=selection.undated)
     return Indexing(tuple(sorted(selection.skipped)), stats, tuple(undated_note(selection.undated)))

@@ -11,10 +11,12 @@ from typing import Any, Literal, Self, TypedDict, Unpack
 
 import numpy as np
 
-from exempla._base.arrays import Floats
+from exempla._base.arrays import Floats, Mask
 from exempla._base.errors import ExemplaError, UsageError
 from exempla._base.meter import Watcher
 from exempla._base.progress import Progress
+from exempla.collection import Collection
+from exempla.collection.annotations import Annotations, values_of
 from exempla.collection.executors import workers_of
 from exempla.collection.feature_cache import FeatureCache, VanishedError
 from exempla.collection.given_vectors import Embeddings, collect_with_vectors, rows_of
@@ -27,14 +29,19 @@ from exempla.decisions.log import DecisionLog
 from exempla.features import Embedder, Extractor, embedder_named
 from exempla.index import Index
 from exempla.matching import Matcher
+from exempla.matching.texts import USUAL_WEIGHT, text_numbers, with_texts
 from exempla.photos.photo import Photo
 from exempla.results.duplicates import Duplicates
+from exempla.results.found import Found
 from exempla.results.matches import Matches
 from exempla.results.scenes import Scenes
 from exempla.results.summary import Summary
-from exempla.tasks.choices import Choices
+from exempla.tasks.checks import check_find, check_scenes, check_summary
+from exempla.tasks.choices import Choices, chosen
 from exempla.tasks.data_frame import data_frame_of
 from exempla.tasks.duplicates import find_duplicates
+from exempla.tasks.find import embed_for, find
+from exempla.tasks.matching_part import matching_part
 from exempla.tasks.scenes import group_scenes
 from exempla.tasks.search import search
 from exempla.tasks.snapshot import Snapshot
@@ -208,6 +215,9 @@ class Library:
         keep: Choices = (),
         never: Choices = (),
         order: str = "size",
+        about: str | None = None,
+        texts: Annotations | None = None,
+        text_weight: float = USUAL_WEIGHT,
     ) -> Summary:
         """Pick the `k` photos that best stand for all, and group the others under them.
 
@@ -225,14 +235,39 @@ class Library:
             Give paths, folders, or positions among the inputs.
         order
             Of the groups: "size" or "time".
+        about
+            Words, as for `find`. Only the photos that match count, each by how well it does.
+        texts
+            A title or caption for each photo, so that photos also part by what they are called: a
+            list in the order of the sources, a dictionary by path, or a CSV file with the columns
+            `path` and `text`. It needs no model.
+        text_weight
+            From 0, for the look alone, to 1, for the texts alone.
         """
+        check_summary(k, method, order, about, text_weight)
         log = self.decision_log()
-        return self.answer(
-            lambda now: summarize(now, log, k, method, keep, never, order), needs_pixels=False
-        )
+
+        def question(now: Snapshot) -> Summary:
+            part, barred = now.collection, never
+            if about:
+                photos = now.collection.photos
+                part = self._matching(now, about, chosen(photos, keep, "keep"))
+                named = now.collection.indices[chosen(photos, never, "never")]
+                barred = np.intersect1d(named, part.indices).tolist()
+            if texts is not None and text_weight:
+                part = self._with_texts(now, part, texts, text_weight)
+            asked = now if part is now.collection else Snapshot(part)
+            return summarize(asked, log, k, method, keep, barred, order)
+
+        return self.answer(question, needs_pixels=False)
 
     def group_scenes(
-        self, *, matcher: str | Matcher = "auto", strictness: float = 0.5, order: str = "size"
+        self,
+        *,
+        matcher: str | Matcher = "auto",
+        strictness: float = 0.5,
+        order: str = "size",
+        about: str | None = None,
     ) -> Scenes:
         """Group the photos of one scene, and lead each group with its best shot.
 
@@ -244,9 +279,17 @@ class Library:
             From 0 to 1. The higher, the more alike a scene's photos must be.
         order
             Of the groups: "size" or "time".
+        about
+            Words, as for `find`. Only the photos that match are grouped.
         """
+        check_scenes(strictness, order, about)
         log = self.decision_log()
-        return self.answer(lambda now: group_scenes(now, log, matcher, strictness, order))
+
+        def question(now: Snapshot) -> Scenes:
+            asked = Snapshot(self._matching(now, about)) if about else now
+            return group_scenes(asked, log, matcher, strictness, order)
+
+        return self.answer(question)
 
     def duplicates(self, *, edits: bool = False) -> Duplicates:
         """Find the files that repeat another's picture: identical, resized or saved again.
@@ -270,6 +313,27 @@ class Library:
         """
         return self.answer(lambda now: search(now, query, top, matcher))
 
+    def find(self, words: str, top: int = 10, *, most_new: int | None = None) -> Found:
+        """The `top` photos that best match `words`, which may be in any common language.
+
+        Copies and the takes of a scene count once. The first use downloads a model of 1.5 GB, and
+        each photo is described by it once, for the index.
+
+        Parameters
+        ----------
+        most_new
+            For a quick first answer: describe only so many more photos, the likeliest to match.
+            The result's `waiting` counts the others.
+        """
+        check_find(words, top)
+        log = self.decision_log()
+
+        def question(now: Snapshot) -> Found:
+            embed_for(now, words, most_new)
+            return find(now, log, words, top)
+
+        return self.answer(question)
+
     def decision_log(self) -> DecisionLog:
         """The user's decisions as they are now. Each question reads them anew."""
         return self.decisions.read() if self.decisions else DecisionLog()
@@ -290,6 +354,24 @@ class Library:
                     if self.snapshot is before:
                         self.refresh()
             return question(self._read_snapshot() if needs_pixels else self.snapshot)
+
+    def _matching(self, now: Snapshot, words: str, also: Mask | None = None) -> Collection:
+        """With the caller's vectors, `now` has photos that were never read."""
+        read = now if now.collection.is_read else self._read_snapshot()
+        embed_for(read, words)
+        by_index = np.full(len(read.collection.inputs), -np.inf)
+        by_index[read.collection.indices] = read.word_index().log_odds(words)
+        return matching_part(now.collection, words, by_index[now.collection.indices], also)
+
+    def _with_texts(
+        self, now: Snapshot, part: Collection, texts: Annotations, weight: float
+    ) -> Collection:
+        """`part` is any of the photos of `now`."""
+        given = values_of(texts, "text", now.collection, self._sources, self._scope)
+        text_of = dict(zip(now.collection.indices.tolist(), given, strict=True))
+        own = [text_of[photo.index] for photo in part.photos]
+        vectors = with_texts(Snapshot(part).vectors, own, weight)
+        return replace(part, vectors=vectors, text_numbers=text_numbers(own))
 
     def _load(
         self, sources: list[Listed], rows: Floats | None, most_new: int | None = None

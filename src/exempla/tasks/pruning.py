@@ -7,6 +7,7 @@ from exempla.features.colour_moments import ColourMoments
 from exempla.features.dinov2 import Dinov2
 from exempla.features.keypoints import Keypoints
 from exempla.features.rotated import RotatedThumbnail
+from exempla.features.siglip import Siglip
 from exempla.features.signatures import Descriptors, KMeansCentres, Representatives
 from exempla.index import Index, upkeep
 from exempla.matching import paper
@@ -18,7 +19,7 @@ from exempla.tasks import originals
 # All that this release keeps in the index. A key with any other name in it is outdated.
 _EXTRACTORS = (
     *usual_extractors(Dinov2()),
-    *(ColourMoments(), Keypoints(), RotatedThumbnail(90)),
+    *(ColourMoments(), Keypoints(), RotatedThumbnail(90), Siglip()),
     *(Descriptors(), KMeansCentres(), Representatives()),
 )
 _PAIR_MEASURES = LOOK, OVERLAP, VERIFIED, EDITS

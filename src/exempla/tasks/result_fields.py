@@ -6,11 +6,8 @@ from typing import TypedDict
 
 from exempla.collection import Collection
 from exempla.collection.dates import read_dates
-from exempla.collection.in_memory import GivenImage, MemoryPhoto
-from exempla.collection.inputs import Input
+from exempla.collection.inputs import Input, thumbnail_input
 from exempla.collection.selection import undated_note
-from exempla.features import index_key
-from exempla.features.thumbnail import Thumbnail
 from exempla.photos.files import PhotoFile, Skipped
 from exempla.results.group import Group
 from exempla.results.grouping import Stats, ThumbnailSources
@@ -18,6 +15,7 @@ from exempla.results.grouping import Stats, ThumbnailSources
 
 class SharedFields(TypedDict):
     title: str
+    about: str
     skipped: tuple[Skipped, ...]
     stats: Stats
     notes: tuple[str, ...]
@@ -28,13 +26,12 @@ def shared_fields(
     collection: Collection, notes: Sequence[str] = (), more_inputs: Sequence[Input] = ()
 ) -> SharedFields:
     truncated = [
-        f"{photo} is truncated. What is left of it was used."
-        for photo in collection.photos
-        if photo.truncated
+        f"{photo} is truncated. What is left of it was used." for photo in collection.truncated
     ]
-    inputs = tuple(map(_thumbnail_source, [*collection.inputs, *more_inputs]))
+    inputs = collection.thumbnail_inputs + tuple(map(thumbnail_input, more_inputs))
     return SharedFields(
         title=collection.title,
+        about=collection.about,
         skipped=collection.skipped,
         stats=stats_of(collection),
         notes=(*notes, *undated_note(collection.undated), *truncated),
@@ -61,9 +58,3 @@ def ordered(groups: Sequence[Group], order: str, collection: Collection) -> tupl
         return dates[str(group.exemplar)] or datetime.max, str(group.exemplar)
 
     return tuple(sorted(groups, key=by_time))
-
-
-def _thumbnail_source(source: Input) -> PhotoFile | bytes | GivenImage | None:
-    if isinstance(source, MemoryPhoto):
-        return source.features.get(index_key(Thumbnail()), source.image)
-    return source if isinstance(source, PhotoFile) else None

@@ -1,7 +1,7 @@
 """Find a collection's scenes at any strictness, and apply the user's splits and merges."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +9,16 @@ import numpy as np
 from exempla._base.arrays import Ints, Mask
 from exempla.cluster.graph import components, grouped
 from exempla.decisions.log import DecisionLog
+from exempla.features import index_key
 from exempla.features.time_and_place import TimeAndPlace
-from exempla.matching import Matcher
+from exempla.matching import Links, Matcher
 from exempla.matching.linkage import find_scenes
 from exempla.results.group import Group
 from exempla.tasks.best_shot import Judge
 from exempla.tasks.roll import Roll
 from exempla.tasks.verdicts import Verdicts
 
+USUAL_STRICTNESS = 0.5
 _RELATED = -2.0  # Log odds, from which two scenes are worth seeing side by side.
 _MOST_RELATED = 6
 
@@ -29,7 +31,7 @@ class Partition(NamedTuple):
 
 
 class SceneFinder:
-    """Judges the likely pairs when it is made, so that each strictness then takes moments."""
+    """The first new strictness judges the likely pairs, so that each other one takes moments."""
 
     def __init__(self, roll: Roll, matcher: Matcher) -> None:
         collection, original_of = roll.collection, roll.original_of
@@ -39,18 +41,29 @@ class SceneFinder:
         # Only originals are matched, and their copies follow them.
         self._originals, self._picture_of = np.unique(original_of, return_inverse=True)
         self._pictures = collection.features.subset(self._originals)
-        collection.cache.progress("Finding neighbours")
-        self._links = matcher.links(self._pictures)
+        self.links = cache(self._new_links)
         self.partition = lru_cache(maxsize=16)(self._new_partition)
         self.scenes = lru_cache(maxsize=4)(self._new_scenes)
 
+    def _new_links(self) -> Links:
+        self.collection.cache.progress("Finding neighbours")
+        return self._matcher.links(self._pictures)
+
     def _new_partition(self, strictness: float) -> Partition:
-        self.collection.cache.progress("Grouping scenes")
-        labels, links = find_scenes(self._matcher, self._pictures, self._links, strictness)
-        likely = np.flatnonzero(links.log_odds > _RELATED)
-        likely = likely[np.argsort(-links.log_odds[likely], kind="stable")]
+        def labels_then_pairs() -> Ints:
+            links = self.links()
+            self.collection.cache.progress("Grouping scenes")
+            labels, links = find_scenes(matcher, self._pictures, links, strictness)
+            likely = np.flatnonzero(links.log_odds > _RELATED)
+            likely = likely[np.argsort(-links.log_odds[likely], kind="stable")]
+            return np.concatenate([labels, links.pairs[likely].ravel()])
+
+        matcher = self._matcher
+        known = matcher.name, matcher.settings, index_key(matcher.local_features), self._originals
+        found = self.collection.remembered.array(labels_then_pairs, "scenes", strictness, *known)
+        labels, pairs = np.split(found, [len(self._originals)])
         return Partition(
-            self.roll.with_edits(labels[self._picture_of]), self._originals[links.pairs[likely]]
+            self.roll.with_edits(labels[self._picture_of]), self._originals[pairs.reshape(-1, 2)]
         )
 
     def _new_scenes(self, strictness: float, log: DecisionLog) -> NumberedScenes:

@@ -4,7 +4,6 @@ from exempla._base.arrays import indices_where
 from exempla.decisions.log import DecisionLog
 from exempla.matching import Matcher
 from exempla.results.scenes import Scenes
-from exempla.tasks.checks import check_scenes
 from exempla.tasks.result_fields import ordered, shared_fields
 from exempla.tasks.snapshot import Snapshot
 
@@ -12,7 +11,6 @@ from exempla.tasks.snapshot import Snapshot
 def group_scenes(
     snapshot: Snapshot, log: DecisionLog, matcher: str | Matcher, strictness: float, order: str
 ) -> Scenes:
-    check_scenes(strictness, order)
     collection, finder = snapshot.collection, snapshot.scene_finder(matcher)
     scenes = finder.scenes(strictness, log)
     return Scenes(

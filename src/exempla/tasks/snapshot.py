@@ -15,11 +15,13 @@ from exempla.collection.usual import USUALLY
 from exempla.features import Embedder, Extractor, index_key, with_byproducts
 from exempla.features.dinov2 import is_dinov2
 from exempla.matching import Matcher, matcher_named
+from exempla.tasks.matching_part import matching_part
 from exempla.tasks.originals import find_originals
 from exempla.tasks.overview import Overview
 from exempla.tasks.roll import Roll
 from exempla.tasks.scene_finder import SceneFinder
 from exempla.tasks.summarizing import Summarizer
+from exempla.tasks.word_index import WordIndex
 
 _numbers = count(1)
 
@@ -36,7 +38,7 @@ def _once[**Arguments, Value](work: Callable[Arguments, Value]) -> Callable[Argu
 
 
 class Snapshot:
-    """`originals()`, `summarizer()`, `overview()` and `scene_finder(matcher)` each work once."""
+    """`originals`, `summarizer`, `overview`, `scene_finder` and `word_index` each work once."""
 
     def __init__(self, collection: Collection) -> None:
         self.collection, self.number = collection, next(_numbers)
@@ -44,6 +46,8 @@ class Snapshot:
         self.summarizer = _once(lambda: Summarizer(self._roll(collection.embedder), self.vectors))
         self.overview = _once(lambda: Overview(self.summarizer(), len(collection.photos)))
         self.scene_finder = _once(self._new_scene_finder)
+        self.word_index = _once(lambda: WordIndex(collection, self.originals()))
+        self._about = _once(self._new_part)
 
     @property
     def vectors(self) -> Floats:
@@ -55,12 +59,16 @@ class Snapshot:
     @cached_property
     def input_order(self) -> Ints:
         """The photos' positions, in the order in which the caller gave them."""
-        return np.argsort([photo.index for photo in self.collection.photos])
+        return np.argsort(self.collection.indices)
 
     def position(self, digest: bytes) -> int:
         if digest not in self.collection.position_of:
             raise MissingError(f"There is no photo {digest.hex()} here.")
         return self.collection.position_of[digest]
+
+    def about(self, words: str) -> Snapshot:
+        """The photos that match, of those that are embedded."""
+        return self._about(words, self.word_index().waiting)
 
     def require(self, extractors: Sequence[Extractor]) -> None:
         """Compute in one pass those of these features that were not computed at loading."""
@@ -73,6 +81,9 @@ class Snapshot:
         matcher = matcher_named(matcher)
         self.require([*with_byproducts(matcher.embedder), *USUALLY])
         return SceneFinder(self._roll(matcher.embedder), matcher)
+
+    def _new_part(self, words: str, _waiting: int) -> Snapshot:
+        return Snapshot(matching_part(self.collection, words, self.word_index().log_odds(words)))
 
     def _roll(self, embedder: Embedder | None) -> Roll:
         """Whoever chose another model may have no way to download DINOv2."""

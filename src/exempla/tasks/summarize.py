@@ -10,7 +10,6 @@ from exempla.photos.photo import Photo
 from exempla.quality.kinds import REASONS
 from exempla.results.set_aside import SetAside
 from exempla.results.summary import Summary
-from exempla.tasks.checks import check_summary
 from exempla.tasks.choices import Choices, chosen
 from exempla.tasks.result_fields import ordered, shared_fields
 from exempla.tasks.snapshot import Snapshot
@@ -26,7 +25,6 @@ def summarize(
     never: Choices,
     order: str,
 ) -> Summary:
-    check_summary(k, method, order)
     collection, vectors, original_of = snapshot.collection, snapshot.vectors, snapshot.originals()
     photos = collection.photos
     summarizer = snapshot.summarizer()
@@ -45,7 +43,7 @@ def summarize(
         )
     verdicts = Verdicts(collection, original_of, log)
     rows = np.full(len(collection.inputs), -1)
-    rows[[photo.index for photo in photos]] = all_indices(len(photos))
+    rows[collection.indices] = all_indices(len(photos))
     shared = vectors.view()
     shared.flags.writeable = False  # The library goes on using them.
     return Summary(

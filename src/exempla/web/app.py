@@ -33,6 +33,7 @@ _ERRORS = {
     409: "The photos are not indexed yet, or the index or model cannot be used",
     422: "Wrong or too much input",
     429: "Too much work is waiting",
+    503: "The model for words cannot be downloaded or used",
 }
 
 

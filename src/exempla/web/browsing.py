@@ -13,7 +13,7 @@ from exempla.tasks.duplicates import find_duplicates
 from exempla.tasks.summarizing.membership import Members
 from exempla.web import models
 from exempla.web.limits import MOST_ITEMS
-from exempla.web.parameters import Count, Early, Limit, Offset, Order
+from exempla.web.parameters import About, Count, Early, Limit, Offset, Order
 from exempla.web.presenting import Presenter
 from exempla.web.service import Served
 
@@ -48,6 +48,7 @@ async def overview(
     path: Annotated[list[models.Id], Query(max_length=32)] = [],  # noqa: B006 - FastAPI copies it.
     order: Order = "size",
     draft: Annotated[bool, Query(description="From a sample, with estimated sizes.")] = False,
+    about: About = None,
     early: Early = False,
 ) -> models.Overview:
     """`k` exemplars. Each id in `path` opens the group that holds it, summarised if it is large."""
@@ -77,7 +78,7 @@ async def overview(
             notes=notes,
         )
 
-    return await service.answer(service.quick, question, early=early)
+    return await service.answer(service.quick, question, early=early, about=about)
 
 
 @router.get("/set-aside")

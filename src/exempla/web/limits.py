@@ -13,6 +13,7 @@ MOST_PAUSE_SECONDS, MOST_UPLOAD_SECONDS = 10, 600
 MOST_LARGE_BODIES = 20  # Over a megabyte, at once.
 MOST_ITEMS = 10_000
 MOST_WIDTH = 4096
+MOST_LETTERS = 1000  # Of words to look for, or of an item's text.
 MOST_PICKS = 500
 MOST_WAITING = 64
 

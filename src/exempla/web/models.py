@@ -7,16 +7,27 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from exempla import __version__
 from exempla.decisions.log import Action
-from exempla.web.limits import MOST_ITEMS, MOST_PICKS, MOST_WIDTH
+from exempla.matching.texts import USUAL_WEIGHT
+from exempla.web.limits import MOST_ITEMS, MOST_LETTERS, MOST_PICKS, MOST_WIDTH
 
 Id = Annotated[
     str, Field(pattern="^[0-9a-f]{64}$", description="The SHA-256 of the photo's file, in hex.")
 ]
+Phrase = Annotated[str, Field(max_length=MOST_LETTERS, pattern=r"\S")]
 Position = Annotated[int, Field(ge=0, lt=MOST_ITEMS)]
 
 
 class Problem(BaseModel):
     detail: str
+
+
+class Words(BaseModel):
+    """How far the search by words is."""
+
+    download: str = Field(description="The size of what a request with words would download.")
+    activity: str = Field(description="Empty unless it is at work.")
+    searched: int
+    waiting: int
 
 
 class Health(BaseModel):
@@ -35,6 +46,7 @@ class Health(BaseModel):
     revision: str = Field(
         default="", description="It changes whenever the photos or the decisions do."
     )
+    words: Words | None = None
 
 
 class Choosing(BaseModel):
@@ -46,6 +58,12 @@ class Choosing(BaseModel):
         ge=0,
         le=1,
         description="How far to favour the first items. At 1 they are the page.",
+    )
+    texts: list[Annotated[str, Field(max_length=MOST_LETTERS)]] = Field(
+        default=[], max_length=MOST_ITEMS, description="A title or caption for each item."
+    )
+    text_weight: float = Field(
+        default=USUAL_WEIGHT, ge=0, le=1, description="How much those count."
     )
 
 
@@ -155,12 +173,21 @@ class Matches(BaseModel):
     query: Photo | None = None
 
 
+class Found(BaseModel):
+    matches: list[Match] = Field(description="One for each scene, the best first.")
+    confident: int = Field(description="How many scenes match, also beyond `matches`.")
+    waiting: int = Field(description="With `early`, how many photos are not searched yet.")
+
+
 class View(BaseModel):
     """Whose picks are meant."""
 
     of: Literal["overview", "scenes"] = "overview"
     k: int = Field(default=20, ge=1, le=MOST_PICKS)
     strictness: float = Field(default=0.5, ge=0, le=1)
+    about: Phrase | None = Field(
+        default=None, description="Only the photos that match these words."
+    )
 
 
 class Page(View):

@@ -1,5 +1,6 @@
 """Routes that record the user's decisions, and hand out the picks."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query
@@ -51,7 +52,9 @@ async def decide(
             service.decisions.add(*entry, author=author)
         return _decided(shown.now, entry, is_stored=not effect.is_void, note=printable(effect.note))
 
-    return await service.answer(_lane(service, view), question, early=True)
+    return await service.answer(
+        _lane(service, view), question, early=True, about=view.about if view else None
+    )
 
 
 @router.post("/decisions/undo")
@@ -95,7 +98,7 @@ async def picks(service: Served, page: Annotated[models.Page, Query()]) -> model
             count = len(shown.now.overview().level(page.k, shown.log).summary.groups)
         return models.Photos(count=count, photos=[])
 
-    return await service.answer(_lane(service, page), question)
+    return await _answer(service, page, question)
 
 
 @router.get(
@@ -105,12 +108,20 @@ async def picks(service: Served, page: Annotated[models.Page, Query()]) -> model
 )
 async def picks_zip(service: Served, view: Annotated[models.View, Query()]) -> StreamingResponse:
     """The exemplars, or each scene's picks, as their own files with what travels with them."""
-    result = await service.answer(_lane(service, view), lambda shown: _result(service, shown, view))
+    result = await _answer(service, view, lambda shown: _result(service, shown, view))
     return StreamingResponse(
         zipped_picks(result),
         media_type="application/zip",
         headers={"Content-Disposition": 'attachment; filename="picks.zip"'},
     )
+
+
+async def _answer[Answer](
+    service: Service, view: models.View, question: Callable[[Presenter], Answer]
+) -> Answer:
+    """With words, the picks are those that the page shows, of the photos searched so far."""
+    lane = _lane(service, view)
+    return await service.answer(lane, question, early=bool(view.about), about=view.about)
 
 
 def _lane(service: Service, view: models.View | None) -> Lane:

@@ -1,4 +1,4 @@
-"""Routes that find the photos like a given one."""
+"""Routes that find photos, by another photo or by words."""
 
 import io
 from typing import Annotated
@@ -10,10 +10,11 @@ from exempla._base.errors import UsageError
 from exempla._base.text import printable
 from exempla.collection.selection import NoPhotosError
 from exempla.results.matches import Match
+from exempla.tasks.find import find
 from exempla.tasks.search import matches_of, query_of
 from exempla.web import models
 from exempla.web.limits import MOST_ITEMS
-from exempla.web.parameters import Count, PhotoId
+from exempla.web.parameters import Count, Early, Offset, PhotoId
 from exempla.web.presenting import Presenter
 from exempla.web.service import Served
 
@@ -55,6 +56,25 @@ async def search(
         return _matches(shown, found, MOST_ITEMS if all_confident else top)
 
     return await service.answer(service.slow, question)
+
+
+@router.get("/find")
+async def find_by_words(
+    words: Annotated[models.Phrase, Query()],
+    service: Served,
+    top: Count = 24,
+    offset: Annotated[Offset, Query(le=MOST_ITEMS)] = 0,
+    early: Early = False,
+) -> models.Found:
+    """The photos that best match some words. The first such request downloads a model of 1.5 GB."""
+
+    def question(shown: Presenter) -> models.Found:
+        service.search_for(words, shown.now, early=early)
+        found = find(shown.now, shown.log, words, offset + top, service.matcher)
+        matches = list(map(shown.match, found.matches[offset:]))
+        return models.Found(matches=matches, confident=found.confident, waiting=found.waiting)
+
+    return await service.answer(service.scenes, question)
 
 
 def _matches(shown: Presenter, found: tuple[Match, ...], most: int) -> models.Matches:

@@ -16,10 +16,12 @@ from exempla.index import Index
 from exempla.matching import matcher_named
 from exempla.tasks.library import Options
 from exempla.tasks.precompile import precompile_summaries
+from exempla.tasks.snapshot import Snapshot
 from exempla.web.limits import Lane
 from exempla.web.loading import Loader
 from exempla.web.models import Health, View
 from exempla.web.presenting import Presenter
+from exempla.web.words import WordLoader
 
 
 class Service:
@@ -38,6 +40,7 @@ class Service:
 
         steps = open_library, self._prepare_overview, self._prepare_scenes
         self.loader = Loader(sources, *steps) if sources else None
+        self.words = WordLoader(lambda: self.library)
 
     def start(self) -> None:
         if self.loader:
@@ -67,19 +70,36 @@ class Service:
         return library
 
     async def answer[Answer](
-        self, lane: Lane, question: Callable[[Presenter], Answer], *, early: bool = False
+        self,
+        lane: Lane,
+        question: Callable[[Presenter], Answer],
+        *,
+        early: bool = False,
+        about: str | None = None,
     ) -> Answer:
-        """Put a question to the served photos. One on the lane for scenes needs those found."""
-        library = self.loaded(early=early, scenes=lane is self.scenes)
-        return await lane.run(
-            library.answer, lambda now: question(Presenter(now, library.decision_log()))
-        )
+        """Put a question to the served photos, or to those that match the words `about`.
+
+        One on the lane for scenes needs those found.
+        """
+        library = self.loaded(early=early and not about, scenes=lane is self.scenes)
+
+        def put(now: Snapshot) -> Answer:
+            if about:
+                self.search_for(about, now, early=early)
+            return question(Presenter(now.about(about) if about else now, library.decision_log()))
+
+        return await lane.run(library.answer, put)
+
+    def search_for(self, words: str, now: Snapshot, *, early: bool) -> None:
+        """Refuse for as long as the photos cannot be searched by words, and see that they can."""
+        if not self.words.ask(words, now, early=early):
+            raise HTTPException(409, f"{self.words.status().activity}. Ask again in a moment.")
 
     def health(self) -> Health:
         if not (loader := self.loader):
             return Health(state="empty")
         progress = {name: getattr(loader, name) for name in ("activity", "done", "total", "error")}
-        health = Health(state=loader.state, **progress)
+        health = Health(state=loader.state, words=self.words.status(), **progress)
         if library := loader.library:
             now = library.snapshot
             health.title, health.photos = (
@@ -95,6 +115,7 @@ class Service:
 
     def _prepare_scenes(self, library: Library) -> None:
         log, strictness = library.decision_log(), View().strictness
+        library.answer(lambda now: now.scene_finder(self.matcher).links())  # For the slider.
         library.answer(lambda now: now.scene_finder(self.matcher).scenes(strictness, log))
 
 

@@ -11,6 +11,7 @@ from exempla._base.errors import MissingError, UsageError
 from exempla._base.text import printable
 from exempla.api import Library
 from exempla.features import index_key
+from exempla.matching.texts import parted, text_numbers, with_texts
 from exempla.photos.photo import Photo
 from exempla.tasks.result_page import pick_page
 from exempla.tasks.snapshot import Snapshot
@@ -69,13 +70,15 @@ def _of_ids(body: models.IdsRequest, service: Service) -> models.Picks:
     place_of = {name: at for at, name in enumerate(ids)}
     shown = [place_of[name] for name in body.already_shown]
     rank_of = {name: rank for rank, name in reversed(list(enumerate(body.ids)))}
+    texts = _texts(body, len(body.ids))
+    texts = texts and [texts[rank_of[name]] if name in rank_of else "" for name in ids]
     picks = [
         models.Pick(
             exemplar=ids[group[0]],
             rank=rank_of[ids[group[0]]],
             members=[ids[at] for at in group.tolist()],
         )
-        for group in pick_page(vectors, body.k, body.relevance, shown, units)
+        for group in _page(vectors, body, shown, texts, units)
     ]
     return models.Picks(groups=picks)
 
@@ -113,7 +116,9 @@ def _of_vectors(array: Any, choices: models.ByPosition) -> models.Picks:
         )
     with np.errstate(over="ignore"):
         vectors: Floats = array.astype(np.float32)
-    return _by_position(pick_page(vectors, choices.k, choices.relevance, choices.already_shown))
+    return _by_position(
+        _page(vectors, choices, choices.already_shown, _texts(choices, len(vectors)))
+    )
 
 
 def _of_images(
@@ -121,6 +126,7 @@ def _of_images(
 ) -> models.Picks:
     if any(rank >= len(images) for rank in choices.already_shown):
         raise UsageError(f"already_shown must be positions from 0 to {len(images) - 1}.")
+    texts = _texts(choices, len(images))
     uploads = [io.BytesIO(image.file.read()) for image in images]
     library = Library(
         uploads, features=service.embedder, index=service.index, decisions=None, progress=False
@@ -128,7 +134,7 @@ def _of_images(
     ranks = np.array([photo.index for photo in library.photos])
     shown = np.flatnonzero(np.isin(ranks, choices.already_shown)).tolist()
     units = library.answer(lambda now: now.summarizer().shot_of[now.input_order])
-    groups = pick_page(library.vectors, choices.k, choices.relevance, shown, units)
+    groups = _page(library.vectors, choices, shown, texts and [texts[at] for at in ranks], units)
     picks = _by_position([ranks[group] for group in groups])
     reasons = dict(library.skipped)
     picks.skipped = [
@@ -137,6 +143,25 @@ def _of_images(
         if (reason := reasons.get(str(Photo(rank, None))))
     ]
     return picks
+
+
+def _texts(choices: models.Choosing, count: int) -> list[str]:
+    if choices.texts and len(choices.texts) != count:
+        raise UsageError(f"There are {count} items and {len(choices.texts)} texts. Each needs one.")
+    return choices.texts
+
+
+def _page(
+    vectors: Floats,
+    choices: models.Choosing,
+    shown: list[int],
+    texts: list[str],
+    units: Ints | None = None,
+) -> list[Ints]:
+    if texts and choices.text_weight:
+        vectors = with_texts(vectors, texts, choices.text_weight)
+        units = None if units is None else parted(units, text_numbers(texts))
+    return pick_page(vectors, choices.k, choices.relevance, shown, units)
 
 
 def _by_position(groups: list[Ints]) -> models.Picks:

@@ -1,22 +1,18 @@
 """Download DINOv2-small, and run it on a picture."""
 
-import hashlib
 import math
 import threading
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from exempla._base.arrays import Floats
-from exempla._base.atomic import write_atomically
-from exempla._base.errors import ExemplaError
 from exempla._base.folders import model_folder
 from exempla._base.progress import Notice, Progress
 from exempla.features import Extractor
-from exempla.features.hub import hub_file
-from exempla.features.runtime import session_for
+from exempla.features.hub import checked_file
+from exempla.features.runtime import built_session, store_built
 from exempla.photos.picture import Picture
 
 REPOSITORY, REVISION = "facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056"
@@ -31,15 +27,14 @@ _WITHOUT_IT = (
 )
 
 
-_sessions: dict[Path, Any] = {}
-_loading = threading.Lock()
+_installing = threading.Lock()
 
 
 class TokenExtractor(Extractor):
     """A feature of the model's tokens. All such features of one picture share one run."""
 
     def prepare(self, progress: Progress) -> None:
-        with _loading:
+        with _installing:
             if not _model_path().is_file():
                 _install(_model_path(), progress)
 
@@ -67,21 +62,7 @@ def _run(image: Image.Image) -> Floats:
     # Quantisation scales by the whole input, so a batch would let photos affect each other.
     patches = np.asarray(image).reshape(rows, _PATCH, columns, _PATCH, 3).swapaxes(1, 2)
     inputs = {"patches": patches.reshape(rows, columns, -1)}
-    return np.asarray(_session().run(None, inputs)[0][0])
-
-
-def _session() -> Any:
-    """Loaded once a process, when the first picture needs it."""
-    path = _model_path()
-    with _loading:
-        if path not in _sessions:
-            try:
-                _sessions[path] = session_for(path)
-            except Exception as error:  # Its errors share no base class.
-                raise ExemplaError(
-                    f"Cannot load the model {path}: {error} Delete it to have it rebuilt."
-                ) from error
-        return _sessions[path]
+    return np.asarray(built_session(_model_path()).run(None, inputs)[0][0])
 
 
 def _model_path() -> Path:
@@ -89,32 +70,12 @@ def _model_path() -> Path:
 
 
 def _install(path: Path, progress: Progress) -> None:
-    from safetensors.numpy import load
+    from safetensors import safe_open
 
     from exempla.features.dinov2.graph import build_graph
 
     progress(Notice("Downloading DINOv2-small (88 MB, once)"))
-    weights = _download(again=False) or _download(again=True)
-    if weights is None:
-        raise ExemplaError(f"The download of {REPOSITORY} arrived damaged. {_WITHOUT_IT}")
+    weights = checked_file(REPOSITORY, "model.safetensors", REVISION, _WEIGHTS_SHA256, _WITHOUT_IT)
     progress("Preparing the model")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, build_graph(load(weights)))
-    except OSError as error:
-        raise ExemplaError(
-            f"Cannot store the model in {path.parent}: {error.strerror}. "
-            "Set EXEMPLA_MODEL_DIR to another folder."
-        ) from error
-
-
-def _download(again: bool) -> bytes | None:
-    """The weights, from the hub's cache if they are there. None if they are damaged."""
-    try:
-        weights = hub_file(REPOSITORY, "model.safetensors", REVISION, again=again).read_bytes()
-    except Exception as error:  # From the hub, its HTTP client or the disk.
-        cause = " ".join(str(error.__cause__ or error).split()).rstrip(".")
-        raise ExemplaError(
-            f"Cannot download {REPOSITORY} from Hugging Face: {cause}. {_WITHOUT_IT}"
-        ) from error
-    return weights if hashlib.sha256(weights).hexdigest() == _WEIGHTS_SHA256 else None
+    with safe_open(weights, "np") as tensors:
+        store_built(path, build_graph(tensors.get_tensor))

@@ -65,6 +65,7 @@ function groupView(number, partNumber) {
   const place = {
     summary: `Group ${number} · ${order}`,
     scenes: `Scene ${number} of ${groupCount}`,
+    found: `Result ${number} of ${groupCount}`,
   };
   const heading = document.querySelector(".masthead h1");
   return {

@@ -12,6 +12,7 @@ from exempla.cluster.spaces import space_of
 from exempla.features import Embedder, index_key
 from exempla.features.dinov2 import is_dinov2
 from exempla.matching.bursts import find_bursts
+from exempla.matching.texts import parted
 from exempla.tasks.best_shot import Judge
 from exempla.tasks.roll import Roll
 
@@ -27,6 +28,8 @@ class Candidates:
         self.roll, self.collection, self.original_of = roll, roll.collection, roll.original_of
         self.vectors, self.space = vectors, space_of(vectors)
         self.shot_of, self.judge, self._embedder_key = self.original_of, None, ""
+        relevance = self.collection.relevance
+        self.relevance = np.ones(len(vectors)) if relevance is None else relevance.astype(float)
         self.are_dinov2 = is_dinov2(self.collection.embedder)
         if embedder := self.collection.embedder:
             self.judge = judge = Judge(roll, embedder)
@@ -44,7 +47,7 @@ class Candidates:
         vectors = self.vectors if len(points) == len(self.vectors) else self.vectors[points]
         # DINOv2's distances level off between subjects. Squared, a small subject's count for more.
         space = space_of(vectors, "sqeuclidean" if self.are_dinov2 else "euclidean")
-        return Problem.of(space, keep=kept, never=barred)
+        return Problem.of(space, weights=self.relevance[points], keep=kept, never=barred)
 
     def _best_shots(self, judge: Judge, embedder: Embedder) -> Ints:
         self.collection.cache.progress("Looking for bursts")
@@ -54,6 +57,8 @@ class Candidates:
             pictures = features if len(originals) == len(features) else features.subset(originals)
             shots[originals] = originals[find_bursts(pictures, embedder)]
         labels = self.roll.with_edits(shots[self.original_of])[originals]
+        if (texts := self.collection.text_numbers) is not None:
+            labels = parted(labels, texts[originals])
         offsets, order = grouped(labels, len(shots))
         bursts = [
             originals[order[offsets[at] : offsets[at + 1]]]

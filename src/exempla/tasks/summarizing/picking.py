@@ -46,7 +46,7 @@ def choose(
     problem = candidates.problem(points, np.isin(points, fixed), barred[points])
     # A moment that was worth several takes is worth a pick, though forty make it worth no more.
     takes = np.bincount(candidates.shot_of[pictures])[candidates.shot_of[points]]
-    problem = replace(problem, weights=np.minimum(takes, _MOST_WEIGHT).astype(float))
+    problem = replace(problem, weights=problem.weights * np.minimum(takes, _MOST_WEIGHT))
     picks = METHODS[method](problem, min(k, int((~problem.never).sum()))).exemplars
     if not candidates.judge or care is Care.LOOK:
         return points[picks]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from exempla._base.arrays import Ints
+from exempla.features.dinov2 import Dinov2
 from exempla.features.time_and_place import TimeAndPlace
 from exempla.matching.auto import Auto
 from exempla.matching.places import place_log_odds
@@ -17,10 +18,11 @@ _LIKELY = -2.5
 
 
 def same_scene(candidates: Candidates, picks: Ints) -> Ints:
-    """(n_pairs, 2) positions in `picks`. The vectors must be DINOv2's."""
-    vectors = candidates.vectors[picks]
-    pairs = shortlist(vectors, _NEIGHBOURS)
+    """(n_pairs, 2) positions in `picks`. Photos that the caller names differently are no pair."""
     pictures = candidates.collection.features.subset(picks)
+    pairs = shortlist(vectors := pictures.table(Dinov2()), _NEIGHBOURS)
+    if (texts := candidates.collection.text_numbers) is not None:
+        pairs = pairs[np.equal(*texts[picks][pairs.T])]
     is_sideways = (rotation_chances(pictures)[pairs, 0] < 0.5).any(axis=1)
     pairs = pairs[
         cosines(vectors, pairs) > np.where(is_sideways, _LEAST_IF_SIDEWAYS, _LEAST_COSINE)

@@ -11,6 +11,7 @@ _NEAREST = 48  # To the pick. No others are tried.
 _SAMPLED = 500  # Of a group's members, by which a photo's sum of distances is judged.
 _AS_TYPICAL = 1.15  # Times the least sum of distances.
 _MERIT_PER_SUM = 5  # So a sum that is a tenth higher must be made up for by 0.5 of merit.
+_MERIT_OF_RELEVANCE = 2
 
 
 class Contest(NamedTuple):
@@ -20,14 +21,18 @@ class Contest(NamedTuple):
 
 
 def winners(candidates: Candidates, contests: list[Contest]) -> Ints:
-    """For each contest, the rival with the best balance of merit and being typical."""
+    """For each contest, the rival with the best balance of merit, relevance and being typical."""
     finalists = [_typical(candidates, contest) for contest in contests]
     groups = [photos for photos, _ in finalists]
     merits: list[Floats] = [np.zeros(len(photos)) for photos in groups]
     if candidates.judge and groups:
         merits = candidates.judge.merits(groups)
     best = [
-        photos[(merit - _MERIT_PER_SUM * sums).argmax()]
+        photos[
+            (
+                merit + _MERIT_OF_RELEVANCE * candidates.relevance[photos] - _MERIT_PER_SUM * sums
+            ).argmax()
+        ]
         for (photos, sums), merit in zip(finalists, merits, strict=True)
     ]
     return np.array(best, np.int32)

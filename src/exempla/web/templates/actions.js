@@ -6,8 +6,11 @@ const MOST_COMPARED = 4;
 
 // The picks that the user is making, against which the server judges a decision.
 function viewOf(page) {
-  const { of, k, strictness } = page.navigation.place;
-  return { of, k, strictness };
+  const { view, of, k, strictness, about } = page.navigation.place;
+  // A list of matches also has photos that are in no summary.
+  return view === "found"
+    ? undefined
+    : { of, k, strictness, about: (view !== "like" && about) || null };
 }
 
 const decide = (page, action, id, other, settle) =>

@@ -8,14 +8,19 @@ export class ApiError extends Error {
   }
 }
 
-// A list in `query` repeats its name. `options` are those of `fetch`.
-export async function api(path, query = {}, options = {}) {
+// A list in `query` repeats its name, and an empty text is left out.
+export function addressOf(path, query) {
   const pairs = Object.entries(query).flatMap(([name, values]) =>
-    [values].flat().map((value) => [name, value]),
+    [values].flat().flatMap((value) => (value === "" ? [] : [[name, value]])),
   );
+  return `/api/${path}?${new URLSearchParams(pairs)}`;
+}
+
+// `options` are those of `fetch`.
+export async function api(path, query = {}, options = {}) {
   let response;
   try {
-    response = await fetch(`/api/${path}?${new URLSearchParams(pairs)}`, options);
+    response = await fetch(addressOf(path, query), options);
   } catch {
     throw new ApiError(NO_ANSWER);
   }

@@ -86,6 +86,13 @@ on("accept", "click", ({ detail }) => detail < 2 && accept(page));
 on("open-compare", "click", () => compare(page));
 on("update", "click", () => page.show({ again: true }));
 on("keys", "click", () => byId("help").showModal());
+on("search", "submit", (event) => {
+  event.preventDefault();
+  const about = byId("words").value.trim();
+  byId("words").blur();
+  const elsewhere = { view: "overview", of: "overview", path: "", id: "", photo: "", compare: "" };
+  navigation.down(navigation.address({ ...elsewhere, about }));
+});
 on("find", "click", () => byId("file").click());
 on("file", "change", ({ target }) => {
   lookFor(target.files[0]);

@@ -43,6 +43,7 @@ const COMMANDS = {
   f: ({ comparison }) => comparison.isOpen && comparison.flip(true),
   "[": (page) => turnScene(page, "previous-group"),
   "]": (page) => turnScene(page, "next-group"),
+  "/": () => byId("words").select(),
   "?": () => byId("help").showModal(),
   Escape: (page) => {
     page.merging = null;
@@ -61,7 +62,7 @@ function keyOf({ key, ctrlKey, metaKey, shiftKey, altKey }) {
 
 export function onKey(page, event) {
   const key = keyOf(event);
-  if (!key || byId("help").open) return;
+  if (!key || byId("help").open || event.target === byId("words")) return;
   if (key.startsWith("Arrow")) {
     if (event.target.type === "range") return;
     move(page, key);

@@ -2,18 +2,28 @@ import { byId, element, onNearing, relatedScenes, span, tile } from "../../repor
 import { Navigation } from "../../report/templates/navigation.js";
 import { Viewer } from "../../report/templates/viewer.js";
 import { api } from "./api.js";
-import { drawBar, drawControls, drawHealth, message, toast, waitingMessage } from "./chrome.js";
+import {
+  downloadMessage,
+  drawBar,
+  drawControls,
+  drawHealth,
+  message,
+  toast,
+  waitingMessage,
+} from "./chrome.js";
 import { Comparison } from "./compare.js";
 import { Content } from "./content.js";
 import { Decisions } from "./decisions.js";
 
-// `of` says whose picks are being made. `photo` and `compare` lie over the place that the rest name.
+// `of` says whose picks are being made, and `about` narrows those to some words.
+// `photo` and `compare` lie over the place that the rest name.
 const DEFAULTS = {
   view: "overview",
   of: "overview",
   k: "20",
   strictness: "0.5",
   order: "size",
+  about: "",
   path: "",
   id: "",
   photo: "",
@@ -49,6 +59,7 @@ export class Page {
   isDragging = false;
   isTouched = false; // Whether the user has done anything in this place.
   decorate = () => {}; // Draws a node's buttons.
+  #mayDownload = false;
   #turn = 0;
   #countTurn = 0;
   #isWaiting = false; // For the server to have this place's data.
@@ -77,15 +88,18 @@ export class Page {
     drawControls(navigation);
     if (this.isSettled && !again) return this.#showOverlay();
     const place = { ...navigation.place, ...CLOSED };
+    if (this.#mustAsk()) return this.#askToDownload();
     const link = (changes) => navigation.address(changes, place);
-    const ask = { link, isDraft: this.isDragging, dropped: this.dropped };
+    const isSearching = () => this.health?.words.waiting > 0;
+    const ask = { link, isDraft: this.isDragging, dropped: this.dropped, isSearching };
     const memory = again ? {} : navigation.recall(key);
     byId("view").ariaBusy = String(!this.#isWaiting);
     const outcome = await new Content(place, key, ask)
       .load(navigation.signal, memory.count)
       .catch((error) => error);
     if (turn !== this.#turn) return;
-    this.#isWaiting = outcome.status === NOT_YET && this.health?.state !== "ready";
+    this.#isWaiting =
+      outcome.status === NOT_YET && (this.health?.state !== "ready" || Boolean(place.about));
     if (outcome instanceof Content) this.#enter(outcome, memory);
     else this.#showFailure(outcome);
     if (this.#isWaiting) setTimeout(() => turn === this.#turn && this.show(), RETRY_MILLISECONDS);
@@ -111,14 +125,22 @@ export class Page {
     this.health = health;
     drawHealth(health);
     const filesOf = (told) => told?.revision.split(".")[0];
-    const isNews = health.revision !== before?.revision || health.state !== before.state;
+    // The photos that were read or searched by now are more than those on show.
+    const isRefined =
+      (before?.state === "indexing" && filesOf(health) !== filesOf(before)) ||
+      Boolean(
+        this.navigation.place.about &&
+          before?.words?.searched &&
+          health.words.searched > before.words.searched,
+      );
+    const isNews =
+      health.revision !== before?.revision || health.state !== before.state || isRefined;
     if (this.#isWaiting) byId("view").replaceChildren(waitingMessage(health));
     if (!isNews || this.isDragging) return;
-    if (!this.content && before && !this.#isWaiting) this.show(); // What failed may work now.
-    const isRefined = before?.state === "indexing" && filesOf(health) !== filesOf(before);
+    if (!this.content && !this.#isWaiting && (before || this.navigation.place.about)) this.show(); // What failed may work now.
     if (!isRefined || !this.content) {
       this.reload({ filesChanged: Boolean(before) && filesOf(health) !== filesOf(before) });
-    } else if (this.isTouched || this.#hasOverlay()) {
+    } else if ((this.isTouched && this.content.listing.items.length) || this.#hasOverlay()) {
       byId("update").hidden = false;
     } else {
       this.reload({ filesChanged: true });
@@ -176,7 +198,7 @@ export class Page {
     byId("view").ariaBusy = "false";
     this.draw();
     scrollTo(0, scroll);
-    if (document.activeElement.type !== "range" && !this.#hasOverlay()) {
+    if (!document.activeElement.matches("input") && !this.#hasOverlay()) {
       this.focus(this.currentId, { preventScroll: true });
     }
     onNearing(byId("rest"), () => this.#grow());
@@ -190,13 +212,32 @@ export class Page {
       "Try again",
     );
     const failure = message("That did not work", error.message, retry);
+    this.#showMessage(this.#isWaiting ? waitingMessage(this.health ?? {}) : failure);
+  }
+
+  // A request with words starts a download, so none is sent before the user has agreed.
+  #mustAsk() {
+    const lacksModel = !this.health || this.health.words?.download;
+    return this.navigation.place.about && lacksModel && !this.#mayDownload;
+  }
+
+  #askToDownload() {
+    const agree = () => {
+      this.#mayDownload = true;
+      this.show();
+    };
+    this.#isWaiting = false;
+    this.#showMessage(this.health ? downloadMessage(this.health.words.download, agree) : "");
+  }
+
+  #showMessage(node) {
     this.content = null;
     this.viewer.close();
     this.comparison.close();
     drawBar();
     this.#drawRelated([]);
     byId("view").ariaBusy = "false";
-    byId("view").replaceChildren(this.#isWaiting ? waitingMessage(this.health ?? {}) : failure);
+    byId("view").replaceChildren(node);
   }
 
   async #grow() {
@@ -271,9 +312,10 @@ export class Page {
   }
 
   async #countPicks() {
-    const { of, k, strictness } = this.navigation.place;
+    const { of, k, strictness, about } = this.navigation.place;
     const turn = ++this.#countTurn;
-    const found = await api("picks", { of, k, strictness, limit: 0 }).catch(() => null);
+    if (this.#mustAsk()) return;
+    const found = await api("picks", { of, k, strictness, about, limit: 0 }).catch(() => null);
     if (turn === this.#countTurn)
       byId("pick-count").textContent = found?.count.toLocaleString("en");
   }

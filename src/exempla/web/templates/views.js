@@ -9,11 +9,33 @@ const reviewOf = ({ reviewed, count }) =>
     ? "All reviewed"
     : `${reviewed.toLocaleString("en")} of ${count.toLocaleString("en")} reviewed`;
 
-async function overview({ k, path, order }, { get, link, isDraft }) {
+const NO_MATCH = 422;
+const NEAREST = 24;
+
+const noMatch = (words, isSearching) =>
+  `No photo matches “${words}”${isSearching() ? " so far" : ""}`;
+
+const badged = (match) =>
+  photoOf(match, `${match.confident ? "Match" : "Unsure"} ${match.score.toFixed(2)}`);
+
+async function overview({ k, path, order, about: words }, { get, link, isDraft, isSearching }) {
   const ids = path ? path.split(".") : [];
-  const found = await get("overview", { k, path: ids, order, draft: isDraft, early: true });
-  const heading = counted(found.size, "photo");
-  const up = ids.length > 0 && link({ path: ids.slice(0, -1).join(".") });
+  const query = { k, path: ids, order, about: words, draft: isDraft, early: true };
+  const found = await get("overview", query).catch((error) => {
+    if (!words || error.status !== NO_MATCH) throw error;
+  });
+  const all = words && link({ view: "found", path: "" });
+  const up = ids.length ? link({ path: ids.slice(0, -1).join(".") }) : words && link({ about: "" });
+  if (!found)
+    return {
+      heading: noMatch(words, isSearching),
+      about: "",
+      up,
+      nearest: all,
+      layout: "cards",
+      items: [],
+    };
+  const heading = counted(found.size, "photo") + (words && ` about “${words}”`);
   if (!found.groups.length) {
     const items = ledBy("Exemplar", found.photos).map((photo) => tileItem(photo, link));
     return { heading, about: "Nearest first", up, layout: "tiles", items, isSticky: true };
@@ -22,7 +44,7 @@ async function overview({ k, path, order }, { get, link, isDraft }) {
   const about = joined(counted(found.groups.length, "exemplar"), aside, ...found.notes);
   const into = (group) => link({ path: [...ids, group.photos[0].id].join(".") });
   const items = found.groups.map((group) => cardItem(group, into(group)));
-  return { heading, about, up, layout: "cards", items };
+  return { heading, about, up, all, layout: "cards", items };
 }
 
 async function scenes({ strictness, order }, { get, link, page }) {
@@ -65,8 +87,6 @@ async function like({ id, of }, { get, link, dropped }) {
     ? get("search", query, { method: "POST", body })
     : get(`photos/${id}/matches`, query));
   const asked = found.query ? photoOf(found.query) : dropped;
-  const badged = (match) =>
-    photoOf(match, `${match.confident ? "Match" : "Unsure"} ${match.score.toFixed(2)}`);
   return {
     heading: `Like ${asked.name}`,
     about: found.confident
@@ -79,11 +99,27 @@ async function like({ id, of }, { get, link, dropped }) {
   };
 }
 
-async function picks({ of, k, strictness }, { get, link, page }) {
-  const found = await get("picks", { of, k, strictness, ...page });
+async function allMatches({ about: words }, { get, link, page, isSearching }) {
+  const query = { words, top: page.limit, offset: page.offset, early: true };
+  const { matches, confident } = await get("find", query);
+  const shown = confident ? matches.filter((match) => match.confident) : matches.slice(0, NEAREST);
+  return {
+    heading: confident
+      ? `${counted(confident, "scene")} about “${words}”`
+      : noMatch(words, isSearching),
+    about: confident ? "The best match first" : "These come nearest.",
+    up: link({ view: "overview" }),
+    layout: "tiles even",
+    items: shown.map((match) => tileItem(badged(match), link)),
+    total: confident,
+  };
+}
+
+async function picks({ of, k, strictness, about }, { get, link, page }) {
+  const found = await get("picks", { of, k, strictness, about, ...page });
   return {
     heading: counted(found.count, "pick"),
-    about: `From the ${of}. The download holds these, with their RAW files and sidecars.`,
+    about: `From the ${about ? `search for “${about}”` : of}. The download holds these, with their RAW files and sidecars.`,
     layout: "tiles even",
     items: found.photos.map((photo) => tileItem(photoOf(photo), link)),
     total: found.count,
@@ -118,4 +154,4 @@ async function aside(_, { get, link, page }) {
   };
 }
 
-export const VIEWS = { overview, scenes, scene, like, picks, duplicates, aside };
+export const VIEWS = { overview, scenes, scene, like, found: allMatches, picks, duplicates, aside };
