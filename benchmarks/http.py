@@ -15,7 +15,16 @@ from benchmarks.fsap import fasterpam
 from benchmarks.harness import Row, answer, data, faster, seconds, server, timed
 from benchmarks.inputs import INDEX, camera_photos, embeddings, made_up_library, web_photos
 
-DRAG = "(slider, k) => ((slider.value = k), slider.dispatchEvent(new Event('input')))"
+# The seconds until the new cards are painted. Timed in the page, as the driver's own steps are slow.
+DRAG = """async (k) => {
+    const frame = () => new Promise(requestAnimationFrame), started = performance.now();
+    const slider = document.getElementById("k");
+    slider.value = k;
+    slider.dispatchEvent(new Event("input"));
+    while (document.querySelectorAll(".card").length !== k) await frame();
+    await frame();
+    return (performance.now() - started) / 1000;
+}"""
 # The milliseconds between frames.
 SCROLL = """async () => {
     const frame = () => new Promise(requestAnimationFrame), gaps = [];
@@ -133,10 +142,6 @@ def large_page():
         cards = page.locator(".card")
         cards.nth(19).wait_for()
 
-        def slide(k):
-            page.get_by_role("slider", name="Exemplars").evaluate(DRAG, k)
-            page.wait_for_function(f"() => document.querySelectorAll('.card').length === {k}")
-
         def let_go():
             with page.expect_response(lambda response: "draft=false" in response.url):
                 page.get_by_role("slider", name="Exemplars").dispatch_event("change")
@@ -146,12 +151,10 @@ def large_page():
             cards.first.click()
             page.wait_for_function("() => !document.getElementById('back').hidden")
 
-        busy = timed(lambda: slide(40), repeats=1)
-        yield Row(
-            "The same: dragging the slider, while scenes are being found", seconds(busy.seconds)
-        )
+        busy = page.evaluate(DRAG, 40)
+        yield Row("The same: dragging the slider, while scenes are being found", seconds(busy))
         answer(client, "scenes")
-        moves = [timed(lambda k=k: slide(k), repeats=1).seconds for k in (5, 100, 30, 60, 10)]
+        moves = [page.evaluate(DRAG, k) for k in (5, 100, 30, 60, 10)]
         final, opening = (timed(step, repeats=1).seconds for step in (let_go, open_group))
         yield Row(
             "The same: dragging it afterwards, worst of five",

@@ -100,7 +100,7 @@ def test_a_workers_crash_leaves_no_empty_feature(trip, monkeypatch):
 
 def test_an_unreadable_file_is_tried_once_and_loads_no_model(trip, monkeypatch):
     Library(trip)
-    monkeypatch.delattr("exempla.features.dinov2.model._session")
+    monkeypatch.delattr("exempla.features.dinov2.model.built_session")
     for name in ("bad.jpg", "same.jpg"):
         (trip / name).write_bytes(b"\xff\xd8\xff junk")
     time.sleep(0.05)

@@ -99,7 +99,7 @@ def test_aemd_rises_with_the_distance_moved():
 
 @pytest.mark.parametrize("matcher", MATCHERS)
 def test_scenes_and_search_need_no_model(run, scenes, matcher, monkeypatch):
-    monkeypatch.delattr("exempla.features.dinov2.model._session")
+    monkeypatch.delattr("exempla.features.dinov2.model.built_session")
     options = ("--matcher", matcher)
     groups = run.json("scenes", scenes, features=options)["groups"]
     assert all(len({Path(path).parent for path in group["members"]}) == 1 for group in groups)

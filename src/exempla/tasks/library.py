@@ -387,6 +387,8 @@ class Library:
 
     def _read_snapshot(self) -> Snapshot:
         """With the caller's vectors, photos are read only once a question needs their pixels."""
+        if read := self._read:  # A question does not wait for a refresh that is under way.
+            return read
         with self._loading:
             if not self._read:
                 read = collect(self._sources, self._scope, self._cache, None, as_listed=True)

@@ -28,6 +28,7 @@ from exempla.web.service import Service
 from exempla.web.uploads import UploadLimits
 
 _ERRORS = {
+    400: "The address is too long",
     404: "No such photo",
     408: "The upload stalled",
     409: "The photos are not indexed yet, or the index or model cannot be used",

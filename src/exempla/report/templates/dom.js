@@ -44,7 +44,7 @@ export function tile({ name, thumbnail, badge, files }, href) {
 // `photos` are the exemplar and a few more.
 export function card(photos, size, href, about) {
   const frames = photos.map((photo, at) =>
-    span("frame", picture(photo.thumbnail, { alt: at ? "" : photo.name })),
+    span("frame", photo.thumbnail && picture(photo.thumbnail, { alt: at ? "" : photo.name })),
   );
   const count = element("b", {}, counted(size, "photo"));
   const caption = span("caption", count, span("quiet", photos[0].name));

@@ -41,8 +41,9 @@ export function ledBy(lead, photos) {
   return photos.map((photo, at) => photoOf(photo, leads && !at ? lead : ""));
 }
 
-export function cardItem(group, href) {
-  const photos = group.photos.map((photo) => photoOf(photo));
+// A draft leaves its small pictures empty, or their requests would hold up the next draft.
+export function cardItem(group, href, isDraft = false) {
+  const photos = group.photos.map((photo, at) => (isDraft && at ? {} : photoOf(photo)));
   const about = joined(group.is_reviewed && "✓ Reviewed", group.about);
   return {
     id: photos[0].id,

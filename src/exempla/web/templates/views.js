@@ -43,7 +43,7 @@ async function overview({ k, path, order, about: words }, { get, link, isDraft, 
   const aside = found.set_aside && `${found.set_aside.toLocaleString("en")} set aside`;
   const about = joined(counted(found.groups.length, "exemplar"), aside, ...found.notes);
   const into = (group) => link({ path: [...ids, group.photos[0].id].join(".") });
-  const items = found.groups.map((group) => cardItem(group, into(group)));
+  const items = found.groups.map((group) => cardItem(group, into(group), isDraft));
   return { heading, about, up, all, layout: "cards", items };
 }
 
