@@ -9,7 +9,7 @@ from exempla._base.arrays import Floats
 from exempla.features.transformer import Graph, Layout
 
 _LAYERS, _WIDTH, _PATCHES = 12, 768, 196
-_MERGED_AFTER, _MERGED = 6, 64  # Layers, and tokens. It saves a sixth of the work.
+_MERGED_AFTER, _MERGED = 6, 76  # Layers, and tokens. It saves a fifth of the work.
 _LAYOUT = Layout(
     heads=12,
     activation="FastGelu",
