@@ -10,7 +10,7 @@ from pathlib import Path
 
 SUITES = (
     *("summarize", "summary_quality", "heic", "warm", "index"),
-    *("scenes_quality", "best_shot", "scenes", "duplicates", "words"),
+    *("scenes_quality", "best_shot", "scenes", "duplicates", "words", "audit"),
     *("interfaces", "untuned", "http", "workers"),
     *("exact_ap", "intrinsics", "fsap", "fsap_paper", "transport", "scene_paper"),
 )

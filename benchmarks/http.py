@@ -15,7 +15,7 @@ from benchmarks.fsap import fasterpam
 from benchmarks.harness import Row, answer, data, faster, seconds, server, timed
 from benchmarks.inputs import INDEX, camera_photos, embeddings, made_up_library, web_photos
 
-# The seconds until the new cards are painted. Timed in the page, as the driver's own steps are slow.
+# The seconds until the new cards are painted. Timed in the page, as the driver itself is slow.
 DRAG = """async (k) => {
     const frame = () => new Promise(requestAnimationFrame), started = performance.now();
     const slider = document.getElementById("k");

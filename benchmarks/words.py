@@ -27,7 +27,18 @@ from exempla._base.progress import unwatched
 from exempla.features import index_key
 from exempla.features.siglip import Siglip
 
-ABSENT = "giraffe, snowman, piano, submarine, laptop, penguin, birthday cake, tennis match, helicopter, cat"
+ABSENT = (
+    "giraffe",
+    "snowman",
+    "piano",
+    "submarine",
+    "laptop",
+    "penguin",
+    "birthday cake",
+    "tennis match",
+    "helicopter",
+    "cat",
+)
 
 
 def first_captions():
@@ -91,7 +102,7 @@ def corel():
     )
     worst = sorted(scores, key=scores.get)[:2]
     yield Row("The two worst", ", ".join(f"{name} {scores[name]:.2f}" for name in worst))
-    counts = [len(selected(words)) for words in ABSENT.split(", ")]
+    counts = [len(selected(words)) for words in ABSENT]
     yield Row(
         "Photos that ten absent things select, mean and most",
         f"{mean(counts):.1f}, {max(counts)}",

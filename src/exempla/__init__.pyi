@@ -1,10 +1,12 @@
 from ._base.errors import ExemplaError
 from .api import (
+    Audit,
     Duplicates,
     Found,
     Library,
     Matches,
     Scenes,
+    Split,
     Summary,
     duplicates,
     find,
@@ -20,6 +22,7 @@ from .matching.paper import Semd
 __version__: str
 __all__ = [
     "AffinityPropagation",
+    "Audit",
     "Decisions",
     "Duplicates",
     "ExemplaError",
@@ -31,6 +34,7 @@ __all__ = [
     "Matches",
     "Scenes",
     "Semd",
+    "Split",
     "Summary",
     "duplicates",
     "find",

@@ -14,11 +14,13 @@ from exempla.collection.inputs import Source, Sources
 from exempla.matching import Matcher, matcher_named
 from exempla.matching.texts import USUAL_WEIGHT
 from exempla.report.documents import result_document
+from exempla.results.audit import Audit as PlainAudit
 from exempla.results.duplicates import Duplicates as PlainDuplicates
 from exempla.results.found import Found as PlainFound
 from exempla.results.grouping import Grouping
 from exempla.results.matches import Matches as PlainMatches
 from exempla.results.scenes import Scenes as PlainScenes
+from exempla.results.split import Split as PlainSplit
 from exempla.results.summary import Summary as PlainSummary
 from exempla.tasks.checks import check_find, check_scenes, check_summary
 from exempla.tasks.choices import Choices
@@ -37,13 +39,13 @@ class _Reported(Grouping):
         """Write a page beside a folder of thumbnails, and return the page's path."""
         from exempla.report.folder import write_folder
 
-        return write_folder(self, Path(folder), progress)
+        return write_folder(self._shown(), Path(folder), progress)
 
     def save_single_file(self, path: _Path, *, progress: Progress = unwatched) -> Path:
         """Write the report as one HTML file under 20 MB, with no paths in it."""
         from exempla.report.embedded import write_single_file
 
-        return write_single_file(self, Path(path), progress)
+        return write_single_file(self._shown(), Path(path), progress)
 
     def to_dict(self) -> dict[str, Any]:
         """What the command prints with `--json`."""
@@ -52,12 +54,15 @@ class _Reported(Grouping):
     def _repr_html_(self) -> str:
         from exempla.report.embedded import notebook_view
 
-        return notebook_view(self)
+        return notebook_view(self._shown())
+
+    def _shown(self) -> Grouping:
+        return self
 
 
 class _Tabled(_Reported):
     def save_csv(self, path: _Path) -> Path:
-        """Write a row for each photo of each group into a new file."""
+        """Write a row for each photo, or in an audit for each finding, into a new file."""
         from exempla.export.tables import write_csv
 
         return write_csv(self, Path(path))
@@ -139,8 +144,43 @@ class Found(PlainFound, _Exportable):
     """Like `Matches`, for `words`. Each match leads one of the `groups`, which is its scene."""
 
 
-def _returning[Result: Grouping, **Arguments](
-    kind: type[Result], method: Callable[Arguments, Grouping]
+class Audit(PlainAudit, _Tabled):
+    """A data set's faults. In a notebook it shows each beside its evidence.
+
+    `leaks`, `duplicates`, `label_conflicts`, `wrong_labels`, `outliers` and `bad_files` are tuples
+    of `Finding`, and `counts` counts them. `classes` have exemplars, and `confusions` are pairs.
+    """
+
+    def to_dataframe(self) -> Any:
+        """A pandas table with a row for each finding."""
+        from exempla.export.tables import data_frame
+
+        return data_frame(self)
+
+    def _shown(self) -> Grouping:
+        from exempla.report.exhibits import exhibits_of
+
+        return exhibits_of(self)
+
+
+class Split(PlainSplit):
+    """For each of the `photos`, one of the `labels`, `group_ids` and `parts`."""
+
+    def save_csv(self, path: _Path) -> Path:
+        """Write the columns path, label, group and split into a new file."""
+        from exempla.export.tables import write_csv
+
+        return write_csv(self, Path(path))
+
+    def to_dataframe(self) -> Any:
+        """The same as a pandas table."""
+        from exempla.export.tables import data_frame
+
+        return data_frame(self)
+
+
+def _returning[Result, **Arguments](
+    kind: type[Result], method: Callable[Arguments, Grouping | PlainSplit]
 ) -> Callable[Arguments, Result]:
     """The method, with its result as one of the classes above."""
 
@@ -161,6 +201,8 @@ class Library(PlainLibrary):
     duplicates = _returning(Duplicates, PlainLibrary.duplicates)
     search = _returning(Matches, PlainLibrary.search)
     find = _returning(Found, PlainLibrary.find)
+    audit = _returning(Audit, PlainLibrary.audit)
+    split = _returning(Split, PlainLibrary.split)
 
 
 def summarize(
@@ -176,6 +218,7 @@ def summarize(
     about: str | None = None,
     texts: Annotations | None = None,
     text_weight: float = USUAL_WEIGHT,
+    per_folder: bool = False,
     **options: Unpack[Options],
 ) -> Summary:
     """Pick the `k` photos that best stand for all, and group the others under them.
@@ -200,6 +243,7 @@ def summarize(
             about=about,
             texts=texts,
             text_weight=text_weight,
+            per_folder=per_folder,
         )
 
 

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from exempla import __version__
-from exempla.cli import duplicates, evaluate, index, scenes, search, serve, summarize
+from exempla.cli import audit, duplicates, evaluate, index, scenes, search, serve, summarize
 from exempla.cli.program import Program
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ app.command()(scenes.scenes)
 app.command()(duplicates.duplicates)
 app.command()(search.search)
 app.command()(search.find)
+app.command()(audit.audit)
 app.command()(serve.serve)
 app.command()(summarize.demo)
 app.command()(index.index)

@@ -16,7 +16,7 @@ from exempla.cli import options
 from exempla.cli.printing import nearby, print_json, print_paths, print_warnings, tallied
 
 if TYPE_CHECKING:
-    from exempla.api import Duplicates, Found, Matches, Scenes, Summary
+    from exempla.api import Audit, Duplicates, Found, Matches, Scenes, Summary
     from exempla.export.files import Exported
 
 type _Picked = Summary | Scenes | Matches | Found
@@ -75,7 +75,7 @@ class Outputs:
         self.write_reports(result, progress)
         self.save("contact_sheet", self.contact_sheet, result.save_contact_sheet)
 
-    def write_reports(self, result: _Picked | Duplicates, progress: Progress) -> None:
+    def write_reports(self, result: _Picked | Duplicates | Audit, progress: Progress) -> None:
         self.save("csv", self.csv, result.save_csv)
         self.save("report", self.out, result.save_report, progress=progress)
         self.save("single_file", self.single_file, result.save_single_file, progress=progress)

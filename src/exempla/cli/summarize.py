@@ -57,6 +57,9 @@ def summarize(
     text_weight: Annotated[
         float, typer.Option(min=0, max=1, metavar="0..1", help="How much the texts count.")
     ] = 0.4,
+    per_folder: Annotated[
+        bool, typer.Option("--per-folder", help="K for each folder. Exports keep the folders.")
+    ] = False,
     source_options: options.SourceOptions,
     parquet: Annotated[
         Path | None,
@@ -85,6 +88,7 @@ def summarize(
             about=about,
             texts=texts,
             text_weight=text_weight,
+            per_folder=per_folder,
             progress=progress,
             **source_options.arguments(),
         )

@@ -6,7 +6,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -39,6 +39,8 @@ class Collection:
     is_chosen_by_kind: bool = False
     title: str = "Photos"
     unread: int = 0  # The files that `Scope.most_new` has left for later.
+    # Whether it was cut or changed for one question. Nothing about it is then worth remembering.
+    is_part: bool = False
     # If these are the photos that match some words: the words, and (n_photos,) weights up to 1.
     about: str = ""
     relevance: Floats | None = None
@@ -81,14 +83,20 @@ class Collection:
 
     @cached_property
     def remembered(self) -> Remembered:
-        # What is worked out for one question would only crowd out what the whole library needs.
-        return Remembered(self.features, is_on=not self.about and self.text_numbers is None)
+        return Remembered(self.features, is_on=not self.is_part)
 
     def subset(self, photos: Ints) -> Self:
-        """These of the photos, which have no relevance or texts yet. The positions must rise."""
+        """These of the photos. The positions must rise."""
+
+        def cut(values: Any) -> Any:
+            return None if values is None else values[photos]
+
         return replace(
             self,
             photos=[self.photos[at] for at in photos.tolist()],
             features=self.features.subset(photos) if self.is_read else self.features,
-            vectors=None if self.vectors is None else self.vectors[photos],
+            vectors=cut(self.vectors),
+            relevance=cut(self.relevance),
+            text_numbers=cut(self.text_numbers),
+            is_part=True,
         )

@@ -47,6 +47,7 @@ def families_of(result: Grouping, whole_groups: bool) -> Iterator[Family]:
     for number, group in enumerate(result.groups, 1):
         serial, stem = f"{number:0{width}}", _safe(os.path.splitext(group.exemplar.name)[0])
         folder = f"{serial}_{stem}".rstrip(". ") if whole_groups else ""
+        folder = os.path.join(*map(_safe, filter(None, group.folder.split("/"))), folder)
         prefix = f"{serial}_" if result.order == "time" and not whole_groups else ""
         for photo in group.members:
             if photo in picks or (whole_groups and photo not in unwanted):

@@ -14,10 +14,14 @@ from exempla._base.atomic import new_file
 from exempla._base.errors import ExemplaError, UsageError
 from exempla.photos.files import reason_for
 from exempla.photos.photo import Photo
+from exempla.results import audit
+from exempla.results.audit import Audit
 from exempla.results.duplicates import Duplicates
 from exempla.results.grouping import Grouping
 from exempla.results.matches import Ranking
+from exempla.results.split import Split
 from exempla.results.summary import Summary
+from exempla.tasks.data_frame import pandas
 
 # With their types in Parquet.
 _COLUMNS = {
@@ -55,7 +59,7 @@ def check_parquet(path: Path) -> None:
     check_new(path)
 
 
-def write_csv(result: Grouping, path: Path) -> Path:
+def write_csv(result: Grouping | Split, path: Path) -> Path:
     """With the mark by which spreadsheets know UTF-8, and no cell that one would run."""
     text = io.StringIO()
     table = csv.writer(text)
@@ -86,8 +90,26 @@ def write_parquet(summary: Summary, path: Path) -> Path:
     return path.absolute()
 
 
-def _table(result: Grouping) -> Iterator[Iterable[Any]]:
+def data_frame(result: Audit | Split) -> Any:
+    """The rows of its CSV file."""
+    header, *rows = map(list, _table(result))
+    return pandas().DataFrame(rows, columns=header)
+
+
+def _table(result: Grouping | Split) -> Iterator[Iterable[Any]]:
     """The header, and then the rows."""
+    if isinstance(result, Split):
+        columns = (
+            map(_text, result.photos),
+            map(_text, result.labels),
+            result.group_ids,
+            result.parts,
+        )
+        return chain([("path", "label", "group", "split")], zip(*columns, strict=True))
+    if isinstance(result, Audit):
+        rows = (each.cells().values() for each in result.findings)
+        spelled = ([_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+        return chain([audit.COLUMNS], spelled)
     if isinstance(result, Duplicates):
         return chain([_COPY_COLUMNS], _copy_rows(result))
     if isinstance(result, Ranking):

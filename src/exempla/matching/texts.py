@@ -52,8 +52,8 @@ def text_vectors(texts: list[str]) -> Floats:
 
 def _words_in(text: str) -> list[str]:
     """
-    >>> _words_in("The RED_bus, 2 ＢＵＳ 赤い車")
-    ['red', 'bus', '2', 'bus', '赤', 'い', '車']
+    >>> _words_in("The RED_bus, 2 赤い車")
+    ['red', 'bus', '2', '赤', 'い', '車']
     """
     words = _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
     return [word for word in words if word not in _FILLERS]

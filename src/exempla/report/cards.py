@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from exempla._base.text import counted, in_bytes, printable
 from exempla.photos.photo import Photo
+from exempla.report.exhibits import Exhibit, Exhibits
 from exempla.report.headings import day_headings
 from exempla.results.duplicates import CopyGroup
 from exempla.results.found import Found
@@ -50,7 +51,7 @@ class Part(NamedTuple):
 
 
 class Card(NamedTuple):
-    size: int  # In photos.
+    title: str
     tiles: list[Tile]
     pictures: dict[int, str]  # The thumbnails on the card itself, by their positions in `tiles`.
     about: str
@@ -116,14 +117,14 @@ def cards_of(
         )
         cards.append(
             Card(
-                len(group),
+                _title(group, is_set_aside),
                 tiles,
                 pictures,
                 about=group.reason if is_set_aside else _about(result, at),
                 left_out=len(files) - len(tiles),
                 related=[number_of[other] for other in group.related if other in number_of],
                 parts=[part for part in parts if part.on_card],
-                heading="Set aside" if is_set_aside else headings[at],
+                heading="Set aside" if is_set_aside else _section(group, headings[at]),
                 is_set_aside=is_set_aside,
                 is_rejected=group.exemplar in result.rejected,
             )
@@ -131,7 +132,19 @@ def cards_of(
     return cards
 
 
+def _title(group: Group, is_set_aside: bool) -> str:
+    if isinstance(group, Exhibit):
+        return group.title
+    return counted(len(group), "picture" if is_set_aside else "photo")
+
+
+def _section(group: Group, day: str) -> str:
+    return group.section if isinstance(group, Exhibit) else _joined(printable(group.folder), day)
+
+
 def _about(result: Grouping, at: int) -> str:
+    if isinstance(result, Exhibits):
+        return result.groups[at].reason
     if isinstance(result, Matches):
         return result.headline
     score = _score(result.matches[at]) if isinstance(result, Found) else ""
@@ -154,6 +167,8 @@ def tiled(result: Grouping, group: Group) -> Mapping[Photo, Sequence[Photo]]:
 
 
 def _badges(result: Grouping, group: Group, is_set_aside: bool) -> dict[Photo, str]:
+    if isinstance(group, Exhibit):
+        return dict(group.badges)
     if isinstance(result, Matches):
         return {result.query: "Query"} | {match.photo: _score(match) for match in result.matches}
     lead = _LEADS[result.kind]
@@ -167,6 +182,8 @@ def _badges(result: Grouping, group: Group, is_set_aside: bool) -> dict[Photo, s
 
 def _places(group: Group, files: Sequence[Photo], private: bool) -> list[str]:
     names = [printable(file.name if private else file) for file in files]
+    if isinstance(group, Exhibit):
+        return names
     if isinstance(group, CopyGroup):
         kinds = (group.duplication(file) or "original" for file in files)
         size = in_bytes(group.bytes[files[0]])

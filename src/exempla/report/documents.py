@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from exempla.photos.files import Skipped
+from exempla.results.audit import Audit, Finding
 from exempla.results.duplicates import CopyGroup, Duplicates
 from exempla.results.event import Event
 from exempla.results.found import Found
@@ -32,6 +33,8 @@ def result_document(result: Grouping) -> dict[str, Any]:
             for match, group in zip(matches, result.groups, strict=True):
                 match["members"] = list(map(str, group.members))
             own = {"query": result.words, **own}
+    elif isinstance(result, Audit):
+        own = _audit(result)
     elif isinstance(result, Duplicates):
         own = {"groups": list(map(_copy_group, result.groups)), "bytes": result.bytes}
     else:
@@ -48,6 +51,31 @@ def result_document(result: Grouping) -> dict[str, Any]:
             "events": list(map(_event, result.events)),
         }
     return document(result.skipped, result.stats, **own, notes=list(result.notes))
+
+
+def _audit(audit: Audit) -> dict[str, Any]:
+    def listed(findings: Iterable[Finding], *keys: str) -> list[dict[str, Any]]:
+        return [
+            {key: cells[key] for key in ("path", "label", *keys)}
+            for cells in map(Finding.cells, findings)
+        ]
+
+    return {
+        "leaks": listed(audit.leaks, "kind", "of", "of_label"),
+        "duplicates": listed(audit.duplicates, "kind", "of"),
+        "label_conflicts": listed(audit.label_conflicts, "kind", "of", "of_label"),
+        "wrong_labels": listed(audit.wrong_labels, "suggested", "score"),
+        "outliers": listed(audit.outliers, "score", "confident"),
+        "bad_files": listed(audit.bad_files, "kind", "reason"),
+        "classes": [
+            {"label": each.label, "size": each.size, "exemplars": list(map(str, each.exemplars))}
+            for each in audit.classes
+        ],
+        "confusions": [
+            {"label": each.label, "other": each.other, "share": each.share}
+            for each in audit.confusions
+        ],
+    }
 
 
 def _copy_group(group: CopyGroup) -> dict[str, Any]:
@@ -77,6 +105,7 @@ def _group(group: Group, event: Event | None) -> dict[str, Any]:
         "exemplar": str(group.exemplar),
         "members": list(map(str, group.members)),
         **(why or {"distances": [round(distance, 6) for distance in group.distances]}),
+        **({"folder": group.folder} if group.folder else {}),
         "taken": group.exemplar.taken and group.exemplar.taken.isoformat(),
         "taken_from": group.exemplar.taken_from,
         "event": event and event.number,

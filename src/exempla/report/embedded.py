@@ -40,7 +40,7 @@ def notebook_view(result: Grouping) -> str:
     if isinstance(result, Matches):  # A figure for each match.
         (card,) = cards
         cards = [
-            Card(1, [tile], {0: card.pictures.get(at, tile.thumbnail)}, "")
+            Card(tile.badge, [tile], {0: card.pictures.get(at, tile.thumbnail)}, "")
             for at, tile in enumerate(card.tiles)
         ]
     return render("notebook.html", result, cards, private=True)

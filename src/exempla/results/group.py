@@ -23,6 +23,7 @@ class Group:
     )  # Of all that are no photo.
     previews: tuple[Photo, ...] = ()  # In a summary, a few other members that show its variety.
     subgroups: tuple[Group, ...] = ()  # Of a summary's large group: its own summary.
+    folder: str = ""  # In a summary for each folder, its own, as a relative path.
 
     @property
     def exemplar(self) -> Photo:

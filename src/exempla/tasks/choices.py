@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from exempla._base.arrays import Mask
 from exempla._base.errors import UsageError
 from exempla.photos.photo import Photo
 
@@ -13,18 +12,18 @@ type Choice = str | os.PathLike[str] | int | Photo
 type Choices = Choice | Iterable[Choice]
 
 
-def chosen(photos: Sequence[Photo], choices: Choices, name: str) -> Mask:
-    """(n_photos,): the photos that these paths, folders or input positions name."""
+def chosen(photos: Sequence[Photo], choices: Choices, name: str) -> list[int]:
+    """The `index` of each photo that these paths, folders or input positions name."""
     single = isinstance(choices, str | os.PathLike) or not isinstance(choices, Iterable)
     wanted: list[Choice] = [choices] if single else list(choices)  # type: ignore[list-item, arg-type]
-    mask = np.zeros(len(photos), bool)
     if not wanted:
-        return mask
+        return []
+    indices: list[int] = []
     positions: dict[object, int] = {}
-    for position, photo in enumerate(photos):
-        positions[photo.index] = position
+    for photo in photos:
+        positions[photo.index] = photo.index
         for path in (photo.path, *photo.companions) if photo.path else ():
-            positions[os.path.realpath(path)] = position
+            positions[os.path.realpath(path)] = photo.index
     for choice in wanted:
         if isinstance(choice, Photo) and choice.path is None:
             choice = choice.index
@@ -47,5 +46,5 @@ def chosen(photos: Sequence[Photo], choices: Choices, name: str) -> Mask:
             raise UsageError(
                 f"{name} names {choice}, which is not among the photos that were read."
             )
-        mask[found] = True
-    return mask
+        indices += found
+    return indices

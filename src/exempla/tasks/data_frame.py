@@ -1,5 +1,6 @@
 """A library's photos as a pandas table."""
 
+from importlib import import_module
 from typing import Any
 
 from exempla._base.errors import ExemplaError
@@ -8,20 +9,23 @@ from exempla.features.time_and_place import TimeAndPlace
 from exempla.tasks.snapshot import Snapshot
 
 
-def data_frame_of(snapshot: Snapshot) -> Any:
-    """With the caller's own vectors no photo was read, so there are only paths and names."""
+def pandas() -> Any:
+    """The module."""
     try:
-        import pandas
+        return import_module("pandas")
     except ImportError as error:
         raise ExemplaError(
             "A data frame needs Exempla's extra [pandas]: pip install pandas"
         ) from error
 
+
+def data_frame_of(snapshot: Snapshot) -> Any:
+    """With the caller's own vectors no photo was read, so there are only paths and names."""
     collection, order = snapshot.collection, snapshot.input_order
     photos = [collection.photos[at] for at in order.tolist()]
     columns = {"path": [photo.path for photo in photos], "name": [photo.name for photo in photos]}
     # As objects, since pandas's own strings refuse a name that is not UTF-8.
-    frame = pandas.DataFrame(columns, dtype=object)
+    frame = pandas().DataFrame(columns, dtype=object)
     if not collection.is_read:
         return frame
     fingerprints = collection.features.table(Fingerprint())[order]

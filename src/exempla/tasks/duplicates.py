@@ -34,7 +34,7 @@ def find_duplicates(snapshot: Snapshot, log: DecisionLog, edits: bool) -> Duplic
     verdicts = Verdicts(collection, snapshot.originals(), log)
     is_wanted = (verdicts.kept | (verdicts.cover_turn > 0))[first]
     original_of = np.where(is_wanted, first, snapshot.originals())
-    source_of = _sources_of_edits(snapshot) if edits else all_indices(len(photos))
+    source_of = sources_of_edits(snapshot) if edits else all_indices(len(photos))
 
     members: dict[int, list[Photo]] = {}
     for parent_of in (original_of, source_of):
@@ -56,7 +56,7 @@ def find_duplicates(snapshot: Snapshot, log: DecisionLog, edits: bool) -> Duplic
     return Duplicates(groups=tuple(groups), **shared_fields(collection))
 
 
-def _sources_of_edits(snapshot: Snapshot) -> Ints:
+def sources_of_edits(snapshot: Snapshot) -> Ints:
     """(n_photos,): the photo that each is an edit of, or itself. Copies are left out."""
     collection = snapshot.collection
     snapshot.require(with_byproducts(Dinov2()))
@@ -65,8 +65,7 @@ def _sources_of_edits(snapshot: Snapshot) -> Ints:
     features, source_of = collection.features.subset(ranked), all_indices(len(collection.photos))
     if not len(pairs := candidates(views := Views(features))):
         return source_of
-    pairs = pairs[views.best_overlaps(pairs)[1].similarity > _EDIT_SIMILARITY]
-    pairs = pairs[~are_other_exposures(*features.table(Provenance())[pairs.T])]
+    pairs = pairs[may_be_edits(views, pairs)]
 
     def among(pictures: Ints) -> tuple[Ints, Ints]:
         return pairs[np.isin(pairs, pictures).all(axis=1)], pictures
@@ -77,6 +76,13 @@ def _sources_of_edits(snapshot: Snapshot) -> Ints:
 
     source_of[ranked] = ranked[originals_of(len(ranked), among, compare)]
     return source_of
+
+
+def may_be_edits(views: Views, pairs: Ints) -> Mask:
+    """(n_pairs,): whether a pair is worth the closer look of `EDITS`."""
+    is_alike = views.best_overlaps(pairs)[1].similarity > _EDIT_SIMILARITY
+    provenances = views.unrotated.table(Provenance())[pairs.T]
+    return np.asarray(is_alike & ~are_other_exposures(*provenances))
 
 
 def _bytes_of(source: Input) -> int:

@@ -6,12 +6,13 @@ import weakref
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self, TypedDict, Unpack
 
 import numpy as np
 
-from exempla._base.arrays import Floats, Mask
+from exempla._base.arrays import Floats, Ints
 from exempla._base.errors import ExemplaError, UsageError
 from exempla._base.meter import Watcher
 from exempla._base.progress import Progress
@@ -19,6 +20,7 @@ from exempla.collection import Collection
 from exempla.collection.annotations import Annotations, values_of
 from exempla.collection.executors import workers_of
 from exempla.collection.feature_cache import FeatureCache, VanishedError
+from exempla.collection.folders import folder_labels
 from exempla.collection.given_vectors import Embeddings, collect_with_vectors, rows_of
 from exempla.collection.inputs import Listed, Source, Sources, listed
 from exempla.collection.intake import collect
@@ -27,25 +29,32 @@ from exempla.collection.usual import USUALLY, usual_extractors
 from exempla.decisions import Decisions
 from exempla.decisions.log import DecisionLog
 from exempla.features import Embedder, Extractor, embedder_named
+from exempla.features.dinov2 import Dinov2
 from exempla.index import Index
 from exempla.matching import Matcher
-from exempla.matching.texts import USUAL_WEIGHT, text_numbers, with_texts
+from exempla.matching.texts import USUAL_WEIGHT
 from exempla.photos.photo import Photo
+from exempla.results.audit import Audit
 from exempla.results.duplicates import Duplicates
 from exempla.results.found import Found
 from exempla.results.matches import Matches
 from exempla.results.scenes import Scenes
+from exempla.results.split import Split
 from exempla.results.summary import Summary
+from exempla.tasks.auditing import audit
+from exempla.tasks.auditing.splitting import USUAL_SHARES, check_shares, group_ids, split
 from exempla.tasks.checks import check_find, check_scenes, check_summary
 from exempla.tasks.choices import Choices, chosen
 from exempla.tasks.data_frame import data_frame_of
 from exempla.tasks.duplicates import find_duplicates
 from exempla.tasks.find import embed_for, find
 from exempla.tasks.matching_part import matching_part
+from exempla.tasks.per_folder import summarize_each_folder
 from exempla.tasks.scenes import group_scenes
 from exempla.tasks.search import search
 from exempla.tasks.snapshot import Snapshot
 from exempla.tasks.summarize import summarize
+from exempla.tasks.with_texts import with_texts_of
 
 type Features = str | Path | Embedder | Literal[False] | None
 type _Folder = str | os.PathLike[str]
@@ -218,6 +227,7 @@ class Library:
         about: str | None = None,
         texts: Annotations | None = None,
         text_weight: float = USUAL_WEIGHT,
+        per_folder: bool = False,
     ) -> Summary:
         """Pick the `k` photos that best stand for all, and group the others under them.
 
@@ -243,21 +253,25 @@ class Library:
             `path` and `text`. It needs no model.
         text_weight
             From 0, for the look alone, to 1, for the texts alone.
+        per_folder
+            Pick `k` for each folder, as if it were alone. Exports keep the folders.
         """
         check_summary(k, method, order, about, text_weight)
         log = self.decision_log()
 
         def question(now: Snapshot) -> Summary:
-            part, barred = now.collection, never
-            if about:
-                photos = now.collection.photos
-                part = self._matching(now, about, chosen(photos, keep, "keep"))
-                named = now.collection.indices[chosen(photos, never, "never")]
-                barred = np.intersect1d(named, part.indices).tolist()
+            whole = now.collection
+            kept, barred = chosen(whole.photos, keep, "keep"), chosen(whole.photos, never, "never")
+            asked = Snapshot(self._matching(now, about, kept)) if about else now
             if texts is not None and text_weight:
-                part = self._with_texts(now, part, texts, text_weight)
-            asked = now if part is now.collection else Snapshot(part)
-            return summarize(asked, log, k, method, keep, barred, order)
+                given = values_of(texts, "text", whole, self._sources, self._scope)
+                asked = with_texts_of(
+                    asked, dict(zip(whole.photos, given, strict=True)), text_weight
+                )
+            one = partial(
+                summarize, log=log, k=k, method=method, keep=kept, never=barred, order=order
+            )
+            return summarize_each_folder(asked, one) if per_folder else one(asked)
 
         return self.answer(question, needs_pixels=False)
 
@@ -334,6 +348,59 @@ class Library:
 
         return self.answer(question)
 
+    def audit(self, labels: Annotations | None = None, *, against: Sources | None = None) -> Audit:
+        """Find a data set's leaks, duplicates, wrong labels, outliers and bad files.
+
+        With `embeddings` no photo is opened, unless for leaks.
+
+        Parameters
+        ----------
+        labels
+            By default the subfolders' names. Or a list in the order of the sources, a dictionary by
+            path, or a CSV file with the columns `path` and `label`.
+        against
+            The photos of another split. Those that repeat one of this library's are the leaks.
+        """
+
+        def question(now: Snapshot) -> Audit:
+            names = self._labels(now, labels)
+            if against is None:
+                return audit(now, names)
+            cache = replace(self._cache, usual=usual_extractors(Dinov2()))
+            others = collect(listed(against), self._scope, cache, Dinov2())
+            return audit(now, names, (self._read_snapshot(), others))
+
+        return self.answer(question, needs_pixels=False)
+
+    def group_ids(self) -> Ints:
+        """A number for each of `photos`, which those of one scene, copies and edits share.
+
+        It is the `groups` of scikit-learn's `GroupKFold` and the like.
+        """
+
+        def question(now: Snapshot) -> Ints:
+            return group_ids(now, self._read_snapshot(), self.decision_log())[now.input_order]
+
+        return self.answer(question, needs_pixels=False)
+
+    def split(
+        self, labels: Annotations | None = None, *, shares: Sequence[float] = USUAL_SHARES
+    ) -> Split:
+        """Deal the photos into train, validation and test, with no scene or copy on two sides.
+
+        Each label is dealt by the three `shares`, as far as its scenes allow. `labels` is as for
+        `audit`.
+        """
+        check_shares(shares)
+
+        def question(now: Snapshot) -> Split:
+            names = self._labels(now, labels)
+            return split(
+                now, names, group_ids(now, self._read_snapshot(), self.decision_log()), shares
+            )
+
+        return self.answer(question, needs_pixels=False)
+
     def decision_log(self) -> DecisionLog:
         """The user's decisions as they are now. Each question reads them anew."""
         return self.decisions.read() if self.decisions else DecisionLog()
@@ -355,7 +422,7 @@ class Library:
                         self.refresh()
             return question(self._read_snapshot() if needs_pixels else self.snapshot)
 
-    def _matching(self, now: Snapshot, words: str, also: Mask | None = None) -> Collection:
+    def _matching(self, now: Snapshot, words: str, also: Sequence[int] = ()) -> Collection:
         """With the caller's vectors, `now` has photos that were never read."""
         read = now if now.collection.is_read else self._read_snapshot()
         embed_for(read, words)
@@ -363,15 +430,10 @@ class Library:
         by_index[read.collection.indices] = read.word_index().log_odds(words)
         return matching_part(now.collection, words, by_index[now.collection.indices], also)
 
-    def _with_texts(
-        self, now: Snapshot, part: Collection, texts: Annotations, weight: float
-    ) -> Collection:
-        """`part` is any of the photos of `now`."""
-        given = values_of(texts, "text", now.collection, self._sources, self._scope)
-        text_of = dict(zip(now.collection.indices.tolist(), given, strict=True))
-        own = [text_of[photo.index] for photo in part.photos]
-        vectors = with_texts(Snapshot(part).vectors, own, weight)
-        return replace(part, vectors=vectors, text_numbers=text_numbers(own))
+    def _labels(self, now: Snapshot, labels: Annotations | None) -> list[str]:
+        if labels is None:
+            return folder_labels(now.collection.photos)
+        return values_of(labels, "label", now.collection, self._sources, self._scope)
 
     def _load(
         self, sources: list[Listed], rows: Floats | None, most_new: int | None = None
@@ -391,8 +453,8 @@ class Library:
             return read
         with self._loading:
             if not self._read:
-                read = collect(self._sources, self._scope, self._cache, None, as_listed=True)
-                self._read = Snapshot(read)
+                photos = collect(self._sources, self._scope, self._cache, None, as_listed=True)
+                self._read = Snapshot(photos)
             return self._read
 
 

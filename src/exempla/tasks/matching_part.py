@@ -1,10 +1,11 @@
 """The part of a collection that matches some words."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from exempla._base.arrays import Floats, Mask, indices_where
+from exempla._base.arrays import Floats, indices_where
 from exempla._base.text import counted, printable
 from exempla.collection import Collection
 from exempla.collection.selection import NoPhotosError
@@ -18,12 +19,12 @@ class NoMatchError(NoPhotosError):
 
 
 def matching_part(
-    collection: Collection, words: str, log_odds: Floats, also: Mask | None = None
+    collection: Collection, words: str, log_odds: Floats, also: Sequence[int] = ()
 ) -> Collection:
-    """The photos whose (n_photos,) `log_odds` are positive, and those that are `also` wanted."""
+    """The photos whose (n_photos,) `log_odds` are positive, and `also` those with these indices."""
     if not (is_match := log_odds > 0).any():
         among = counted(len(log_odds), "photo")
         raise NoMatchError(f"Found no match for “{printable(words)}” among {among}.")
-    photos = indices_where(is_match if also is None else is_match | also)
+    photos = indices_where(is_match | np.isin(collection.indices, also))
     relevance = np.clip(log_odds[photos] / _SURE, _LEAST_RELEVANCE, 1)
     return replace(collection.subset(photos), about=words, relevance=relevance)

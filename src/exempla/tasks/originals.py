@@ -28,11 +28,13 @@ def find_originals(collection: Collection) -> Ints:
         return first_of_equals(collection.vectors)
     features, first_identical = collection.features, collection.first_identical
     ranked = likeliest_first(features, np.unique(first_identical))
-    original_of = collection.remembered.array(partial(_originals, features, ranked), KEY, ranked)
+    original_of = collection.remembered.array(
+        partial(originals_among, features, ranked), KEY, ranked
+    )
     return np.asarray(original_of[first_identical])
 
 
-def _originals(features: PhotoFeatures, ranked: Ints) -> Ints:
+def originals_among(features: PhotoFeatures, ranked: Ints) -> Ints:
     """Among the `ranked` photos. Any other is its own original."""
     features.cache.progress("Looking for copies")
 

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import TypedDict
 
+import numpy as np
+
+from exempla._base.arrays import Floats, Ints, all_indices
 from exempla.collection import Collection
 from exempla.collection.dates import read_dates
 from exempla.collection.inputs import Input, thumbnail_input
@@ -22,6 +25,11 @@ class SharedFields(TypedDict):
     thumbnail_sources: ThumbnailSources
 
 
+class VectorFields(TypedDict):
+    vectors: Floats
+    vector_rows: Ints
+
+
 def shared_fields(
     collection: Collection, notes: Sequence[str] = (), more_inputs: Sequence[Input] = ()
 ) -> SharedFields:
@@ -37,6 +45,14 @@ def shared_fields(
         notes=(*notes, *undated_note(collection.undated), *truncated),
         thumbnail_sources=ThumbnailSources(collection.cache.index.path.parent, inputs),
     )
+
+
+def vector_fields(collection: Collection, vectors: Floats) -> VectorFields:
+    rows = np.full(len(collection.inputs), -1)
+    rows[collection.indices] = all_indices(len(vectors))
+    shared = vectors.view()
+    shared.flags.writeable = False  # The library goes on using them.
+    return VectorFields(vectors=shared, vector_rows=rows)
 
 
 def stats_of(collection: Collection) -> Stats:

@@ -12,6 +12,7 @@ from exempla.cluster.graph import grouped
 from exempla.cluster.problem import Clustering, Problem
 from exempla.cluster.search import at_medoids
 from exempla.cluster.spaces import space_of
+from exempla.cluster.strays import without_strays
 from exempla.tasks.originals import first_of_equals
 
 _AXES = 32
@@ -53,6 +54,9 @@ def pick_page(
         prices = 0.15 * relevance / (1 - relevance) * scale * depth
         problem = Problem.of(space, weights=weights, preference=-prices, keep=seen)
         found = _in_real_time(problem, distinct, count)
+        _, exemplars = without_strays(problem, found.exemplars, (points < k) & (relevance > 0))
+        if not np.array_equal(exemplars, found.exemplars):
+            found = problem.assign(exemplars)
     offsets, members = grouped(found.labels[point_of], count)
     return [
         group[np.argsort(group != ranks[exemplar], kind="stable")]

@@ -56,6 +56,11 @@ class Snapshot:
             raise UsageError("This library has no vectors, as it was made with features=False.")
         return self.collection.vectors
 
+    @property
+    def has_dinov2(self) -> bool:
+        """Whether its vectors are that model's."""
+        return is_dinov2(self.collection.embedder)
+
     @cached_property
     def input_order(self) -> Ints:
         """The photos' positions, in the order in which the caller gave them."""

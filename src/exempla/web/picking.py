@@ -131,7 +131,7 @@ def _lane(service: Service, view: models.View | None) -> Lane:
 def _result(service: Service, shown: Presenter, view: models.View) -> Grouping:
     if view.of == "scenes":
         return group_scenes(shown.now, shown.log, service.matcher, view.strictness, "size")
-    return summarize(shown.now, shown.log, view.k, "fsap", (), (), "size")
+    return summarize(shown.now, shown.log, view.k)
 
 
 def _decided(now: Snapshot, entry: Entry, **more: Any) -> models.Decided:

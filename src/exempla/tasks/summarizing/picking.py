@@ -8,6 +8,7 @@ import numpy as np
 from exempla._base.arrays import Ints, Mask, all_indices, indices_where
 from exempla.cluster.problem import Problem
 from exempla.cluster.search import resize
+from exempla.cluster.strays import without_strays
 from exempla.tasks.summarizing.candidates import Candidates, one_each
 from exempla.tasks.summarizing.coverage import Coverage
 from exempla.tasks.summarizing.methods import METHODS
@@ -48,6 +49,8 @@ def choose(
     takes = np.bincount(candidates.shot_of[pictures])[candidates.shot_of[points]]
     problem = replace(problem, weights=problem.weights * np.minimum(takes, _MOST_WEIGHT))
     picks = METHODS[method](problem, min(k, int((~problem.never).sum()))).exemplars
+    if method != "kcenters":  # Whose purpose is to find them.
+        problem, picks = without_strays(problem, picks, is_safe=takes > 1)
     if not candidates.judge or care is Care.LOOK:
         return points[picks]
     picker = _Picker(candidates, points, pictures, len(picks))
