@@ -175,14 +175,11 @@ def leaks():
         peers,
         ".1%",
     )
+    others = [each for each in found if fault(each["path"]) != "leak"]
+    scenes = sum(len(audited(seed)["shared_scenes"]) for seed in SEEDS)
     yield Row(
-        "Of those, called a copy or an edit",
-        f"{np.mean([each['kind'] != 'scene' for each in true]):.0%}",
-    )
-    others = Counter(each["kind"] == "scene" for each in found if fault(each["path"]) != "leak")
-    yield Row(
-        f"Of {len(SEEDS) * 200} other test photos, called a copy or edit; the same scene",
-        f"{others[False]}; {others[True]}",
+        f"Of {len(SEEDS) * 200} other test photos: called a leak; a shared scene",
+        f"{len(others)}; {scenes}",
     )
     yield faster(
         "1,096 photos, empty index",

@@ -33,7 +33,10 @@ settings.load_profile("seeded")
 def pytest_configure(config):
     # Two processes that compile one kernel for different types at once can mix up its cache.
     if worker := os.environ.get("PYTEST_XDIST_WORKER"):
-        os.environ["NUMBA_CACHE_DIR"] = str(config.cache.mkdir(f"numba-{worker}"))
+        own = config.cache.mkdir(f"numba-{worker}")
+        if compiled := os.environ.get("NUMBA_CACHE_DIR"):
+            shutil.copytree(compiled, own, dirs_exist_ok=True)
+        os.environ["NUMBA_CACHE_DIR"] = str(own)
 
 
 @pytest.fixture(scope="session")

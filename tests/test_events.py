@@ -126,7 +126,9 @@ def test_many_photos_with_no_sound_date_keep_most_picks(tmp_path, minutes):
 def test_the_outputs_tell_the_trip(journey, run, page):
     save(journey, "undated-0", picture(99))
     outputs = "--order", "time", "--csv", "rows.csv", "--single-file", "one.html"
-    document = run.json("summarize", journey, "-k", 6, *outputs)
+    document = run.json(
+        "summarize", journey, "-k", 6, "--keep", journey / "undated-0.jpg", *outputs
+    )
     places = [(event["place"], len(event["members"])) for event in document["events"]]
     assert places == [("Rome", 40), ("Florence", 2), ("Pisa", 2)]
     assert [(group["event"], group["place"]) for group in document["groups"][-3:]] == [

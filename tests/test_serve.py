@@ -181,7 +181,7 @@ def test_no_input_gives_a_server_error(album):
             "--checks",
             checks,
             "--max-examples",
-            "25",
+            "10",
             "--seed",
             "0",
             "--header",

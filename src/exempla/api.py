@@ -147,8 +147,9 @@ class Found(PlainFound, _Exportable):
 class Audit(PlainAudit, _Tabled):
     """A data set's faults. In a notebook it shows each beside its evidence.
 
-    `leaks`, `duplicates`, `label_conflicts`, `wrong_labels`, `outliers` and `bad_files` are tuples
-    of `Finding`, and `counts` counts them. `classes` have exemplars, and `confusions` are pairs.
+    `leaks`, `shared_scenes`, `duplicates`, `label_conflicts`, `wrong_labels`, `outliers` and
+    `bad_files` are tuples of `Finding`, which `counts` counts. It also has `classes` and
+    `confusions`.
     """
 
     def to_dataframe(self) -> Any:

@@ -24,6 +24,7 @@ _MOST_OF_EACH = 8
 class Problem(StrEnum):
     ANY = "any"
     LEAK = "leak"
+    SHARED_SCENE = "shared-scene"
     DUPLICATE = "duplicate"
     LABEL_CONFLICT = "label-conflict"
     WRONG_LABEL = "wrong-label"

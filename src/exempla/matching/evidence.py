@@ -22,7 +22,7 @@ from exempla.matching.verification import verified
 WEIGHTS = Path(__file__).with_name("weights.json")  # By `python -m benchmarks.fit_matcher`.
 TERMS = ("keypoints", "plane", "similarity", "colour_change", "plainness", "same_pose")
 
-_PROVEN = 0.55  # With this much agreement, keypoints could only confirm it.
+PROVEN = 0.55  # With this much agreement, keypoints could only confirm it.
 _PROVEN_LOG_ODDS = 11  # For whole agreement.
 _FEWEST_MATCHES, _CHANCE_MATCHES, _SURE_MATCHES = 2, 3, 10
 _ALIKE_ENOUGH = 0.72  # Two of a kind are often more alike than two views of one thing.
@@ -71,7 +71,7 @@ def evidence_for(views: Views, pairs: Ints, *, with_keypoints: bool = True) -> E
     pictures, (seen, overlap) = views.pictures, views.best_overlaps(pairs)
     involved, places = np.unique(seen, return_inverse=True)
     pages = page_log_odds(pictures.table(Dinov2())[involved])[places.reshape(-1, 2)]
-    is_proven = overlap.agreement >= _PROVEN
+    is_proven = overlap.agreement >= PROVEN
     counts = np.zeros((len(pairs), 2))
     is_open = with_keypoints & ~is_proven & (overlap.similarity >= HOPELESS)
     counts[is_open] = np.stack(verified(views.unrotated, pairs[is_open])[:2], axis=1)

@@ -62,6 +62,7 @@ def _audit(audit: Audit) -> dict[str, Any]:
 
     return {
         "leaks": listed(audit.leaks, "kind", "of", "of_label"),
+        "shared_scenes": listed(audit.shared_scenes, "of", "of_label"),
         "duplicates": listed(audit.duplicates, "kind", "of"),
         "label_conflicts": listed(audit.label_conflicts, "kind", "of", "of_label"),
         "wrong_labels": listed(audit.wrong_labels, "suggested", "score"),

@@ -46,9 +46,9 @@ def exhibits_of(audit: Audit) -> Exhibits:
 
 
 def _exhibits(audit: Audit) -> Iterator[Exhibit]:
-    sections = {
-        "Leaks: copies and edits": [each for each in audit.leaks if each.kind != "scene"],
-        "Leaks: other views of one scene": [each for each in audit.leaks if each.kind == "scene"],
+    sections: dict[str, Sequence[Finding]] = {
+        "Leaks: copies and edits": audit.leaks,
+        "Other views of one scene, in both splits": audit.shared_scenes,
         "One picture under two labels": audit.label_conflicts,
         "Likely wrong labels": audit.wrong_labels,
         "Bad files": [each for each in audit.bad_files if each.photo],

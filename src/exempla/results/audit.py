@@ -8,7 +8,15 @@ from exempla._base.text import counted
 from exempla.photos.photo import Photo
 from exempla.results.grouping import Grouping
 
-PROBLEMS = ("leak", "duplicate", "label conflict", "wrong label", "outlier", "bad file")
+PROBLEMS = (
+    "leak",
+    "shared scene",
+    "duplicate",
+    "label conflict",
+    "wrong label",
+    "outlier",
+    "bad file",
+)
 COLUMNS = (
     *("problem", "path", "label", "kind", "of", "of_label"),
     *("suggested", "score", "confident", "reason"),
@@ -26,7 +34,7 @@ class Finding:
     path: str
     photo: Photo | None  # None if the file cannot be read.
     label: str = ""
-    # Of a leak, duplicate or conflict: "exact", "near", "edit" or "scene".
+    # Of one with a twin: "exact", "near", "edit" or "scene".
     # Of a bad file: "blank", "smear", "truncated" or "unreadable".
     kind: str = ""
     evidence: tuple[Labelled, ...] = ()  # Its twin, or its nearest neighbours.
@@ -37,7 +45,7 @@ class Finding:
 
     @property
     def of(self) -> Photo | None:
-        """The twin of a leak, duplicate or conflict."""
+        """The photo that it repeats, if any."""
         return self.evidence[0].photo if self.kind and self.evidence else None
 
     def cells(self) -> dict[str, str | float | None]:
@@ -69,7 +77,8 @@ class Confusion:
 class Audit(Grouping):
     kind, noun = "audit", "finding"
 
-    leaks: tuple[Finding, ...]  # Copies first, then edits, then other views of one scene.
+    leaks: tuple[Finding, ...]  # Copies, and then edits.
+    shared_scenes: tuple[Finding, ...]  # Other views of a scene that is in both splits.
     duplicates: tuple[Finding, ...]  # Under their twin's label.
     label_conflicts: tuple[Finding, ...]  # Duplicates under another label.
     wrong_labels: tuple[Finding, ...]  # The surest first.
@@ -82,7 +91,7 @@ class Audit(Grouping):
     def findings(self) -> tuple[Finding, ...]:
         """All, in the order of `PROBLEMS`."""
         return (
-            *(*self.leaks, *self.duplicates, *self.label_conflicts),
+            *(*self.leaks, *self.shared_scenes, *self.duplicates, *self.label_conflicts),
             *(*self.wrong_labels, *self.outliers, *self.bad_files),
         )
 

@@ -35,16 +35,21 @@ def audit(
 ) -> Audit:
     """`labels` has one for each photo, or "". `against` has the photos as read, and the others."""
     collection, auditor = snapshot.collection, _Auditor(snapshot, labels)
-    duplicates = list(auditor.duplicates())
+    repeats = [*auditor.duplicates(), *(auditor.leaks(*against) if against else ())]
+
+    def of(problem: str) -> tuple[Finding, ...]:
+        return tuple(each for each in repeats if each.problem == problem)
+
     fields = shared_fields(collection, more_inputs=against[1].inputs if against else ())
     fields["notes"] = (*undated_note(collection.undated), *[_UNREAD] * (not collection.is_read))
     unreadable = [*collection.skipped, *(against[1].skipped if against else ())]
     fields["skipped"] = tuple(sorted(set(unreadable)))
     return Audit(
         groups=(),
-        leaks=tuple(auditor.leaks(*against)) if against else (),
-        duplicates=tuple(each for each in duplicates if each.problem == "duplicate"),
-        label_conflicts=tuple(each for each in duplicates if each.problem != "duplicate"),
+        leaks=of("leak"),
+        shared_scenes=of("shared scene"),
+        duplicates=of("duplicate"),
+        label_conflicts=of("label conflict"),
         wrong_labels=tuple(auditor.wrong_labels()),
         outliers=tuple(auditor.outliers()),
         bad_files=(
@@ -96,7 +101,14 @@ class _Auditor:
             photo, twin = others.photos[at], read.collection.photos[of]
             photo = replace(photo, index=len(self._snapshot.collection.inputs) + photo.index)
             evidence = (Labelled(twin, label_of.get(twin.index, "")),)
-            yield Finding("leak", str(photo), photo, labels[at], kind, evidence)
+            yield Finding(
+                "shared scene" if kind == "scene" else "leak",
+                str(photo),
+                photo,
+                labels[at],
+                kind,
+                evidence,
+            )
 
     def duplicates(self) -> Iterator[Finding]:
         found = twins.duplicates_in(self._snapshot, self._neighbours)

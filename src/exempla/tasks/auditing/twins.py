@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exempla._base.arrays import Floats, Ints, all_indices, indices_where
+from exempla._base.arrays import Ints, all_indices, indices_where
 from exempla._base.errors import UsageError
 from exempla.cluster.spaces import space_of
 from exempla.collection import Collection
@@ -13,6 +13,7 @@ from exempla.copies.edits import EDITS
 from exempla.features import with_byproducts
 from exempla.features.dinov2 import Dinov2
 from exempla.matching.auto import Auto
+from exempla.matching.evidence import PROVEN
 from exempla.matching.rotation import Views
 from exempla.matching.shortlist import cosines, distinct_pairs
 from exempla.tasks.auditing.votes import Neighbours
@@ -21,7 +22,13 @@ from exempla.tasks.originals import likeliest_first, originals_among
 from exempla.tasks.snapshot import Snapshot
 
 KINDS = ("exact", "near", "edit", "scene")
-_NEAREST, _LOOKED_AT = 6, 2  # By their vectors, and then of those by their patches.
+_NEAREST = 6  # By their vectors.
+_LOOK_ALIKE = 0.7  # The similarity of patches that two of a kind reach.
+_LEADS = (
+    0.06,
+    0.13,
+    np.inf,
+)  # Over that or the least alike: for the best pair, the next, the rest.
 _EDIT_COSINE = 0.9  # Within one collection. `duplicates --edits` looks further, and takes longer.
 
 
@@ -62,7 +69,7 @@ def leaks(snapshot: Snapshot, others: Collection) -> list[Twin]:
     found = _copies(both, size)
     rest = np.setdiff1d(all_indices(size), list(found))
     pairs = _likely_pairs(both, rest, size)
-    for kind, related in (("edit", _edits), ("scene", _same_scene)):
+    for kind, related in (("edit", _edits), ("edit", _overlaid), ("scene", _same_scene)):
         for photo, of in np.sort(related(both, pairs), axis=1).tolist():
             found.setdefault(photo, (of, kind))
         pairs = pairs[~np.isin(pairs[:, 0], list(found))]
@@ -95,20 +102,37 @@ def _likely_pairs(both: PhotoFeatures, photos: Ints, size: int) -> Ints:
     nearest = space.nearest(rows, columns, min(_NEAREST, len(columns)))[0]
     ends = np.stack([rows.repeat(nearest.shape[1]), nearest.ravel()], axis=1)
     pairs = distinct_pairs(views.owners[ends])[0]
-    similarity: Floats = views.best_overlaps(pairs)[1].similarity
-    pairs = pairs[np.lexsort((-similarity, pairs[:, 0]))]
-    ranks = all_indices(len(pairs)) - np.searchsorted(pairs[:, 0], pairs[:, 0])
-    return np.asarray(pairs[ranks < _LOOKED_AT])
+    similarity = views.best_overlaps(pairs)[1].similarity
+    order = np.lexsort((-similarity, pairs[:, 0]))
+    pairs, similarity = pairs[order], similarity[order]
+    first, end = (np.searchsorted(pairs[:, 0], pairs[:, 0], side) for side in ("left", "right"))
+    # Keypoints take long. So a pair must stand out from the photo's mere look-alikes.
+    usual = np.minimum(similarity[end - 1], _LOOK_ALIKE) * (len(columns) >= _NEAREST)
+    ranks = np.minimum(all_indices(len(pairs)) - first, len(_LEADS) - 1)
+    return np.asarray(pairs[similarity - usual > np.take(_LEADS, ranks)])
 
 
 def _edits(features: PhotoFeatures, pairs: Ints) -> Ints:
     """Those of the pairs that are an edit, each with its source first."""
     if not len(pairs):
         return pairs
-    involved, places = np.unique(pairs, return_inverse=True)
-    pairs = pairs[may_be_edits(Views(features.subset(involved)), places.reshape(-1, 2))]
+    pairs = pairs[may_be_edits(*_views_of(features, pairs))]
     leads = features.in_order(pairs, features.measure_pairs(EDITS, pairs)) == 1
     return np.asarray(np.where(leads[:, :1], pairs, pairs[:, ::-1])[leads.any(axis=1)])
+
+
+def _overlaid(features: PhotoFeatures, pairs: Ints) -> Ints:
+    """The pairs that agree when laid on each other, as after tilting, blurring or a watermark."""
+    if not len(pairs := _same_scene(features, pairs)):
+        return pairs
+    views, places = _views_of(features, pairs)
+    return np.asarray(pairs[views.best_overlaps(places)[1].agreement >= PROVEN])
+
+
+def _views_of(features: PhotoFeatures, pairs: Ints) -> tuple[Views, Ints]:
+    """Of only the pictures in these pairs, and the pairs as positions among those."""
+    involved, places = np.unique(pairs, return_inverse=True)
+    return Views(features.subset(involved)), places.reshape(-1, 2)
 
 
 def _same_scene(features: PhotoFeatures, pairs: Ints) -> Ints:
