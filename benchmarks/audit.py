@@ -229,6 +229,7 @@ def large():
     flagged = Counter(
         int(Path(each["path"]).stem) % 25 == 0 for each in runs[1].value["wrong_labels"]
     )
+    outliers = sum(each["confident"] for each in runs[1].value["outliers"])
     growth = runs[1].seconds / runs[0].seconds
     yield Row(
         "1,000,000 given vectors",
@@ -240,6 +241,6 @@ def large():
     )
     yield memory("The same, peak memory", runs[1], 6)
     yield Row(
-        "The same, wrong labels found of 40,000, and other flags",
-        f"{flagged[True]:,}, {flagged[False]:,}",
+        "The same, wrong labels found of 40,000; other flags; confident outliers",
+        f"{flagged[True]:,}; {flagged[False]:,}; {outliers:,}",
     )

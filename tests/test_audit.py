@@ -18,6 +18,8 @@ from sklearn.model_selection import GroupKFold
 from sklearn.neighbors import NearestNeighbors
 
 from exempla import Library
+from exempla.cluster.neighbours import careful_neighbours, neighbours_among
+from exempla.cluster.spaces import space_of
 from exempla.tasks.auditing.splitting import dealt
 from exempla.tasks.auditing.votes import neighbours_of
 from exempla.tasks.result_page import pick_page
@@ -46,6 +48,22 @@ def test_neighbours_are_scikit_learns_and_copies_count_once():
     found = neighbours_of(np.vstack([vectors, vectors[:5]]), np.arange(65, dtype=np.int32) % 60)
     expected = NearestNeighbors(n_neighbors=10).fit(vectors).kneighbors()[1]
     assert found.photos.tolist() == [*expected.tolist(), *expected[:5].tolist()]
+
+
+def test_a_second_search_mends_the_lists_of_points_that_landed_in_the_wrong_cell():
+    rng, labels = np.random.default_rng(0), np.arange(9000) // 90
+    space = space_of((rng.normal(size=(100, 64))[labels] + rng.normal(size=(9000, 64))).astype("f"))
+    points = np.arange(9000, dtype=np.int32)
+    found, distances = careful_neighbours(space, points, 6, rng, 4000)
+    assert (np.diff(np.sort(found)) > 0).all()
+    np.testing.assert_allclose(
+        distances.ravel(), space.pairs(points.repeat(6), found.ravel()), 1e-5
+    )
+    misses = [
+        (labels[at] != labels[:, None]).sum()
+        for at in (found, neighbours_among(space, points, 6, rng)[0])
+    ]
+    assert 3 * misses[0] < misses[1]
 
 
 def test_wrong_labels_among_digits_are_found_with_their_true_labels():

@@ -102,7 +102,7 @@ def test_the_overview_comes_before_all_is_read_and_waits_for_a_user_who_is_looki
     app = application(Service([str(tmp_path)], "color"), Access())
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        threading.Thread(target=server.run, args=[[listener]], daemon=True).start()
+        (thread := threading.Thread(target=server.run, args=[[listener]], daemon=True)).start()
         page.goto(address := f"http://127.0.0.1:{listener.getsockname()[1]}/")
         heading, names = page.locator("#heading"), page.locator(".caption .quiet")
         expect(heading).to_have_text("24 photos")
@@ -118,6 +118,7 @@ def test_the_overview_comes_before_all_is_read_and_waits_for_a_user_who_is_looki
         page.get_by_role("button", name="Show the newer overview").click()
         expect(heading).to_have_text("100 photos")
         server.should_exit = True
+        thread.join()
 
 
 def test_the_overview_leads_to_any_photo_and_keeps_its_place(page, expect, tmp_path):

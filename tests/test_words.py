@@ -17,6 +17,16 @@ from exempla.features.siglip import Siglip, model
 from exempla.features.siglip.text import text_vector
 from exempla.photos.picture import picture_of
 
+WITHOUT_MODEL = """{
+    const usual = window.fetch;
+    window.fetch = async (url, options) => {
+        const response = await usual(url, options);
+        if (!url.includes("health")) return response;
+        const health = await response.json();
+        return Response.json({ ...health, words: { ...health.words, download: "1.5 GB" } });
+    };
+}"""
+
 
 @pytest.fixture(scope="module")
 def embedded(tmp_path_factory, siglip):
@@ -187,13 +197,9 @@ def test_index_makes_the_vectors_ahead_and_pruning_keeps_them(run, tmp_path, sig
 def test_the_page_asks_before_the_download_and_then_searches(photos, page, expect):
     requests = []
 
-    def without_model(route):
-        health = route.fetch().json()
-        route.fulfill(json=health | {"words": health["words"] | {"download": "1.5 GB"}})
-
     with serving(photos) as server:
         page.on("request", lambda request: requests.append(request.url))
-        page.route("**/api/health*", without_model)
+        page.add_init_script(WITHOUT_MODEL)
         page.goto(server.ready().link)
         expect(page.locator(".card").first).to_be_visible()
         page.keyboard.press("/")
@@ -212,6 +218,5 @@ def test_the_page_asks_before_the_download_and_then_searches(photos, page, expec
         page.keyboard.press("Enter")
         page.get_by_role("link", name="Show the nearest").click()
         expect(page.locator("#view [data-id]")).to_have_count(5)
-        page.unroute_all(behavior="ignoreErrors")
         picks = server.api.get("picks", params={"about": "a cat"}).json()["photos"]
         assert [photo["name"] for photo in picks] == ["chelsea.jpg"]

@@ -110,7 +110,7 @@ def test_a_preference_per_point_favours_points_at_a_fixed_count(estimator):
 
 @pytest.mark.parametrize("estimator", ESTIMATORS)
 def test_missing_links_name_the_fewest_clusters_reached(estimator):
-    islands = sparse.block_diag([-np.ones((4, 4))] * 3, format="csr")
+    islands = sparse.block_diag([sparse.coo_array(-np.ones((4, 4)))] * 3, format="csr")
     assert (
         built(estimator, "precomputed", n_clusters=3).fit(islands).labels_.tolist()
         == [0] * 4 + [1] * 4 + [2] * 4

@@ -46,6 +46,26 @@ def neighbours_among(
     return nearest, distances
 
 
+def careful_neighbours(
+    space: Space, points: Ints, count: int, rng: np.random.Generator, most_exact: int
+) -> tuple[Ints, Floats]:
+    """Like `neighbours_among`, for a caller to whom a point with a poor list would seem an outlier.
+
+    Some points land in the wrong cell, as do others like them. So the third of the points whose
+    lists reach farthest search again among themselves.
+    """
+    is_few = len(points) <= most_exact
+    nearest, distances = neighbours_among(space, points, count, rng, exact=is_few)
+    if not is_few:
+        rows = np.sort(np.argsort(distances[:, -1])[-(len(points) // 3) :])
+        again = careful_neighbours(space, points[rows], count, rng, most_exact)
+        both, apart = np.hstack([nearest[rows], again[0]]), np.hstack([distances[rows], again[1]])
+        apart[:, count:][(again[0][:, :, None] == nearest[rows, None, :]).any(axis=2)] = np.inf
+        best = all_indices(len(rows))[:, None], np.argsort(apart, axis=1, kind="stable")[:, :count]
+        nearest[rows], distances[rows] = np.where(apart[best] < np.inf, both[best], -1), apart[best]
+    return nearest, distances
+
+
 def _cells_of(space: Space, points: Ints, pivots: Ints) -> Ints:
     """(n_points, _CELLS_PER_POINT): each point's nearest pivots.
 

@@ -15,7 +15,7 @@ from exempla.features.time_and_place import TimeAndPlace
 from exempla.photos.picture import DECODER
 
 # Raise it when any value that is kept here would come out otherwise. A release renews it anyway.
-_NAME = "remembered-2"
+_NAME = "remembered-3"
 _MOST = 32  # Values of one name. The oldest goes first.
 
 

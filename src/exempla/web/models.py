@@ -60,7 +60,7 @@ class Choosing(BaseModel):
         description="How far to favour the first items. At 1 they are the page.",
     )
     texts: list[Annotated[str, Field(max_length=MOST_LETTERS)]] = Field(
-        default=[], max_length=MOST_ITEMS, description="A title or caption for each item."
+        default=[], description="A title or caption for each item."
     )
     text_weight: float = Field(
         default=USUAL_WEIGHT, ge=0, le=1, description="How much those count."

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exempla._base.arrays import Floats, Ints, Mask, all_indices
-from exempla.cluster.neighbours import neighbours_among
+from exempla.cluster.neighbours import careful_neighbours
 from exempla.cluster.spaces import space_of
 
 _NEIGHBOURS = 10
@@ -39,8 +39,7 @@ class Votes(NamedTuple):
 def neighbours_of(vectors: Floats, original_of: Ints) -> Neighbours:
     originals, picture_of = np.unique(original_of, return_inverse=True)
     count, rng = min(_NEIGHBOURS + 1, len(originals)), np.random.default_rng(0)
-    is_few = len(originals) <= _MOST_EXACT
-    photos, distances = neighbours_among(space_of(vectors), originals, count, rng, exact=is_few)
+    photos, distances = careful_neighbours(space_of(vectors), originals, count, rng, _MOST_EXACT)
     # Among equal vectors a picture need not come first in its own list.
     places = np.argsort(photos == originals[:, None], axis=1, kind="stable")[picture_of, :-1]
     return Neighbours(photos[picture_of[:, None], places], distances[picture_of[:, None], places])
