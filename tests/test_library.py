@@ -2,6 +2,7 @@
 
 import pickle
 from datetime import datetime
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -73,6 +74,15 @@ def test_own_vectors_grow_with_the_library_and_its_pixels_are_read_on_demand(alb
     assert library.vectors.tolist() == [[0], [1], [9]]
     assert library.summarize(2).stats.decoded == 0
     assert library.duplicates().stats.decoded == 3
+
+
+def test_photos_and_positions_follow_the_order_of_the_sources(album):
+    paths = sorted(album.iterdir(), reverse=True)
+    library = Library(paths, features="color")
+    assert list(map(Path, library.photos)) == paths
+    assert Path(library.summarize(1, keep=[0]).picks[0]) == paths[0]
+    mixed = Library([paths[0], album], features="color")
+    assert list(map(Path, mixed.photos)) == [paths[0], *paths[:0:-1]]
 
 
 def test_features_beside_own_vectors_keep_the_callers_order(album):

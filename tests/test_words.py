@@ -80,7 +80,7 @@ def test_both_towers_match_the_transformers_reference(siglip):
         ("a cat", "chelsea"),
         ("EINE KATZE", "chelsea"),
         ("宇宙飛行士", "astronaut"),
-        ("un cohete", "rocket"),
+        ("un cohete \udcff", "rocket"),
     ],
 )
 def test_words_in_any_language_find_their_photo(photos, words, name):

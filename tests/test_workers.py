@@ -63,6 +63,11 @@ def test_workers_find_the_scenes_of_a_local_run(run, trip, scheduler):
     assert afresh(run, "scenes", trip, "--scheduler", scheduler, features=()) == local
 
 
+def test_workers_describe_photos_for_words(run, trip, scheduler, siglip):
+    found = run.json("find", "a cat", trip / "chelsea", "--scheduler", scheduler, features=())
+    assert found["confident"] == 1
+
+
 def test_a_moved_photo_is_not_decoded_on_a_worker(run, album, scheduler):
     assert run.json("index", album, "--scheduler", scheduler)["stats"]["decoded"] == 18
     moved = album.rename(album.with_name("moved"))

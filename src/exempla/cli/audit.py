@@ -74,6 +74,7 @@ def audit(
     with working() as progress:
         from exempla.api import Library
         from exempla.export.tables import check_new
+        from exempla.features.structure import Structure
         from exempla.tasks.auditing.splitting import check_shares
 
         outputs.check(default_out=options.DEFAULT_OUT / "audit")
@@ -81,6 +82,8 @@ def audit(
         if split:
             check_new(split)
         settings = source_options.arguments()
+        if not split:  # Only scenes need the photos' quality.
+            settings["extractors"] = [Structure()]
         with Library(
             paths_of(sources),
             features=features,

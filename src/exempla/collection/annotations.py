@@ -33,7 +33,7 @@ def values_of(
     if isinstance(given, Mapping):
         return _by_path(given.items(), column, collection, folders)
     values, inputs = list(given), collection.inputs
-    if collection.is_read:  # Then its inputs may be sorted, and have each file only once.
+    if collection.is_read:  # Then its inputs have each file only once, and the unreadable last.
         inputs = find_inputs(sources, scope, unwatched, as_listed=True)
     if len(values) != len(inputs):
         raise UsageError(

@@ -60,7 +60,7 @@ def listed(sources: Sources) -> list[Listed]:
 def find_inputs(
     sources: Sequence[Listed], scope: Scope, progress: Progress, *, as_listed: bool
 ) -> list[Input]:
-    """Each photo once, files by path. Or, `as_listed`, an entry for everything named, in order."""
+    """In order: each photo once, or if `as_listed` an entry for everything that is named."""
     if not as_listed and all(isinstance(item, str) for item in sources):
         files, skipped = find_photos(
             map(str, sources), scope.exclude, progress, download=scope.download

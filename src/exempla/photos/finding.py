@@ -7,6 +7,7 @@ import stat
 from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -41,11 +42,17 @@ def find_photos(
     *,
     download: bool = False,
 ) -> Found:
-    """Every photo once, by path. A file with several names goes by its first real one."""
+    """Every photo once, in the order of the sources, and a folder's by path.
+
+    A file with several names goes by its first real one.
+    """
     scan = _Scan(exclude, progress, around := Surroundings(download), download)
-    scan.add(sorted(set(map(remote.address_of, sources))))
+    scan.add(sorted(named := dict.fromkeys(map(remote.address_of, sources))))
     files = around.without_exports(sorted(scan.files.values(), key=itemgetter(0)))
-    return Found(around.with_sidecars(files), sorted(set(scan.skipped)))
+    files = around.with_sidecars(files)
+    if len(named) > 1:
+        files.sort(key=partial(_place_among, {source: at for at, source in enumerate(named)}))
+    return Found(files, sorted(set(scan.skipped)))
 
 
 def listed_photos(
@@ -62,6 +69,14 @@ def listed_photos(
         files = around.with_sidecars(around.without_exports(files) if is_place else files)
         entries += sorted([*files, *scan.skipped], key=lambda entry: entry.path)
     return entries
+
+
+def _place_among(sources: dict[str, int], file: PhotoFile) -> int:
+    """That of the file itself, or else of the nearest archive or folder that holds it."""
+    path = file.path if file.path in sources else file.path.rpartition("::")[2]
+    while path not in sources and (above := os.path.dirname(path)) != path:
+        path = above
+    return sources.get(path, len(sources))
 
 
 class _Scan:

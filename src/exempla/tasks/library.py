@@ -366,7 +366,7 @@ class Library:
             names = self._labels(now, labels)
             if against is None:
                 return audit(now, names)
-            cache = replace(self._cache, usual=usual_extractors(Dinov2()))
+            cache = replace(self._cache, usual=usual_extractors(Dinov2(), ()))
             others = collect(listed(against), self._scope, cache, Dinov2())
             return audit(now, names, (self._read_snapshot(), others))
 

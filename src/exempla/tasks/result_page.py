@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from exempla._base.arrays import Floats, Ints, all_indices
+from exempla._base.arrays import Floats, Ints, Mask, all_indices
 from exempla._base.errors import UsageError
 from exempla.cluster.fsap import fsap
 from exempla.cluster.graph import grouped
@@ -53,10 +53,7 @@ def pick_page(
         )
         prices = 0.15 * relevance / (1 - relevance) * scale * depth
         problem = Problem.of(space, weights=weights, preference=-prices, keep=seen)
-        found = _in_real_time(problem, distinct, count)
-        _, exemplars = without_strays(problem, found.exemplars, (points < k) & (relevance > 0))
-        if not np.array_equal(exemplars, found.exemplars):
-            found = problem.assign(exemplars)
+        found = _in_real_time(problem, distinct, count, is_safe=(points < k) & (relevance > 0))
     offsets, members = grouped(found.labels[point_of], count)
     return [
         group[np.argsort(group != ranks[exemplar], kind="stable")]
@@ -65,14 +62,15 @@ def pick_page(
     ]
 
 
-def _in_real_time(problem: Problem, vectors: Floats, count: int) -> Clustering:
+def _in_real_time(problem: Problem, vectors: Floats, count: int, is_safe: Mask) -> Clustering:
     """Many wide vectors are grouped on their main axes, and each group's pick is found in full."""
     if vectors.size <= _MOST_IN_FULL or min(vectors.shape) <= 2 * _AXES or count > 2 * _AXES:
-        return fsap(problem, count)
+        return problem.assign(without_strays(problem, fsap(problem, count).exemplars, is_safe)[1])
     centred = vectors - vectors.mean(axis=0)
     sample = centred[:: 1 + len(centred) // 500]
     sample = sample / (np.abs(sample).max() or 1)
     # One step of power iteration, from some of the vectors themselves.
     axes = np.linalg.qr(sample.T @ (sample @ sample[:: len(sample) // _AXES][:_AXES].T))[0]
-    rough = fsap(replace(problem, space=space_of(centred @ axes)), count, passes=1)
-    return at_medoids(problem, rough.exemplars)
+    rough = replace(problem, space=space_of(centred @ axes))
+    rough, exemplars = without_strays(rough, fsap(rough, count, passes=1).exemplars, is_safe)
+    return at_medoids(replace(problem, weights=rough.weights), exemplars)

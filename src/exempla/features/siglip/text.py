@@ -1,5 +1,6 @@
 """Words as a vector in SigLIP 2's space."""
 
+import unicodedata
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,9 @@ _MOST_THREADS = 4
 @lru_cache(maxsize=64)
 def text_vector(text: str) -> Floats:
     """(768,), of unit length. The model must be installed. What is past 63 tokens is ignored."""
-    ids = _tokenizer(path_of(TOKENIZER)).encode(text.lower()).ids
+    # A command line can hold bytes that are no text.
+    text = unicodedata.normalize("NFC", text.encode(errors="replace").decode()).lower()
+    ids = _tokenizer(path_of(TOKENIZER)).encode(text).ids
     with loading(path := path_of(TOKEN_TABLE)):
         tokens = np.load(path, mmap_mode="r")[ids].astype(np.float32)
     session = built_session(path_of(TEXT_GRAPH), min(thread_count(), _MOST_THREADS))

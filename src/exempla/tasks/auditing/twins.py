@@ -69,7 +69,7 @@ def leaks(snapshot: Snapshot, others: Collection) -> list[Twin]:
     found = _copies(both, size)
     rest = np.setdiff1d(all_indices(size), list(found))
     pairs = _likely_pairs(both, rest, size)
-    for kind, related in (("edit", _edits), ("edit", _overlaid), ("scene", _same_scene)):
+    for kind, related in (("edit", _overlaid), ("edit", _edits), ("scene", _same_scene)):
         for photo, of in np.sort(related(both, pairs), axis=1).tolist():
             found.setdefault(photo, (of, kind))
         pairs = pairs[~np.isin(pairs[:, 0], list(found))]
@@ -123,10 +123,10 @@ def _edits(features: PhotoFeatures, pairs: Ints) -> Ints:
 
 def _overlaid(features: PhotoFeatures, pairs: Ints) -> Ints:
     """The pairs that agree when laid on each other, as after tilting, blurring or a watermark."""
-    if not len(pairs := _same_scene(features, pairs)):
+    if not len(pairs):
         return pairs
     views, places = _views_of(features, pairs)
-    return np.asarray(pairs[views.best_overlaps(places)[1].agreement >= PROVEN])
+    return _same_scene(features, pairs[views.best_overlaps(places)[1].agreement >= PROVEN])
 
 
 def _views_of(features: PhotoFeatures, pairs: Ints) -> tuple[Views, Ints]:

@@ -90,7 +90,7 @@ export class Page {
     const place = { ...navigation.place, ...CLOSED };
     if (this.#mustAsk()) return this.#askToDownload();
     const link = (changes) => navigation.address(changes, place);
-    const isSearching = () => this.health?.words.waiting > 0;
+    const isSearching = () => this.health?.words?.waiting > 0;
     const ask = { link, isDraft: this.isDragging, dropped: this.dropped, isSearching };
     const memory = again ? {} : navigation.recall(key);
     byId("view").ariaBusy = String(!this.#isWaiting);
@@ -137,7 +137,8 @@ export class Page {
       health.revision !== before?.revision || health.state !== before.state || isRefined;
     if (this.#isWaiting) byId("view").replaceChildren(waitingMessage(health));
     if (!isNews || this.isDragging) return;
-    if (!this.content && !this.#isWaiting && (before || this.navigation.place.about)) this.show(); // What failed may work now.
+    // What failed may work now, and words wait for the first news.
+    if (!this.content && !this.#isWaiting && (before || this.navigation.place.about)) this.show();
     if (!isRefined || !this.content) {
       this.reload({ filesChanged: Boolean(before) && filesOf(health) !== filesOf(before) });
     } else if ((this.isTouched && this.content.listing.items.length) || this.#hasOverlay()) {
