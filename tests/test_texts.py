@@ -82,6 +82,13 @@ def test_texts_that_do_not_fit_are_refused(paths, texts, message):
         exempla.summarize(paths, texts=texts, features="color")
 
 
+def test_accents_match_however_they_are_spelled(paths):
+    paths[0].rename(paths[0].with_name("e\u0301.jpg"))
+    labels = {"\u00e9.jpg": "caf\u00e9", "1.jpg": "cafe\u0301"}
+    (found,) = exempla.Library(paths[0].parent, features="color").audit(labels).classes
+    assert (found.label, found.size) == ("caf\u00e9", 2)
+
+
 def test_items_with_no_text_are_near_to_none():
     vectors = text_vectors(["", "", "the", "the", "red car", "red car"])
     cosines = (vectors @ vectors.T)[np.triu_indices(6, 1)]

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
@@ -26,7 +27,7 @@ def values_of(
 
     `column` is what a table, and any message, calls a value.
     """
-    folders = [source for source in sources if isinstance(source, str)]
+    folders = [source for source in sources if isinstance(source, str) and os.path.isdir(source)]
     if isinstance(given, str | os.PathLike):
         folders.insert(0, os.path.dirname(given := os.path.expanduser(given)))
         return _by_path(_rows_in(given, column), column, collection, folders)
@@ -58,7 +59,7 @@ def _by_path(
 
     @cache
     def by_real_path() -> dict[str, int]:
-        return {os.path.realpath(path): at for path, at in named.items() if path}
+        return {_composed(os.path.realpath(path)): at for path, at in named.items() if path}
 
     def position_of(name: str) -> int | None:
         if is_url(name):
@@ -70,7 +71,7 @@ def _by_path(
         ]
         if known := [path for path in paths if path in named]:
             return named[known[0]]
-        real = (by_real_path().get(os.path.realpath(path)) for path in paths)
+        real = (by_real_path().get(_composed(os.path.realpath(path))) for path in paths)
         return next((at for at in real if at is not None), None)
 
     values, example = [""] * len(photos), None
@@ -112,4 +113,9 @@ def _rows_in(table: str, column: str) -> Iterator[tuple[str, str]]:
 def _text(value: Any) -> str:
     """A data frame has NaN or NA where a value is missing."""
     is_missing = not isinstance(value, str) and str(value) in {"None", "nan", "<NA>"}
-    return "" if is_missing else str(value).strip()
+    return "" if is_missing else _composed(str(value).strip())
+
+
+def _composed(text: str) -> str:
+    """macOS spells an accented letter as two characters."""
+    return unicodedata.normalize("NFC", text)
