@@ -49,11 +49,12 @@ def choose(
     takes = np.bincount(candidates.shot_of[pictures])[candidates.shot_of[points]]
     problem = replace(problem, weights=problem.weights * np.minimum(takes, _MOST_WEIGHT))
     picks = METHODS[method](problem, min(k, int((~problem.never).sum()))).exemplars
+    weights = problem.weights
     if method != "kcenters":  # Whose purpose is to find them.
         problem, picks = without_strays(problem, picks, is_safe=takes > 1)
     if not candidates.judge or care is Care.LOOK:
         return points[picks]
-    picker = _Picker(candidates, points, pictures, len(picks))
+    picker = _Picker(candidates, points, pictures, len(picks), is_stray=problem.weights < weights)
     picks = picker.polished(problem, picks, np.empty(0, np.int32))
     if candidates.are_dinov2 and care is Care.FULL:
         picks = picker.without_repeats(problem, picks)
@@ -79,7 +80,10 @@ def _points(
 class _Picker:
     """Picks are positions in `points`, which are the photos that the problems are over."""
 
-    def __init__(self, candidates: Candidates, points: Ints, pictures: Ints, count: int) -> None:
+    def __init__(
+        self, candidates: Candidates, points: Ints, pictures: Ints, count: int, is_stray: Mask
+    ) -> None:
+        self._is_stray = is_stray
         self._candidates, self._points, self._count = candidates, points, count
         self._timeline = (timeline := candidates.roll.timeline)[points]
         self._coverage = Coverage(candidates.vectors, points, timeline, pictures, count)
@@ -93,7 +97,8 @@ class _Picker:
             members, pick = indices_where(clustering.labels == label), picks[label]
             # The pick may be the only one of its event, and then stands for that.
             is_same_event = self._timeline[members] == self._timeline[pick]
-            rivals = members[is_same_event & ~problem.never[members]]
+            is_barred = problem.never[members] | self._is_stray[members] & (members != pick)
+            rivals = members[is_same_event & ~is_barred]
             contests.append(Contest(self._points[pick], *map(self._points.take, (members, rivals))))
         picks[is_open] = np.searchsorted(self._points, winners(self._candidates, contests))
         return np.sort(picks)
@@ -110,8 +115,10 @@ class _Picker:
                 distances = problem.space.block(all_indices(len(is_near)), ends)
                 is_near |= distances.min(axis=1) <= distances[second, 0]
                 is_repeat[second] = True
-            is_near[staying] = False
-            bars = problem.never | is_repeat | is_near, problem.never | is_repeat
+            is_stray = self._is_stray.copy()
+            is_near[staying] = is_stray[staying] = False
+            least = problem.never | is_repeat
+            bars = least | is_stray | is_near, least | is_stray, least
             never = next((bar for bar in bars if (~bar).sum() >= self._count), None)
             if not dropped or never is None:
                 break
