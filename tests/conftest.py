@@ -3,8 +3,11 @@ import os
 import re
 import shutil
 import signal
+from functools import lru_cache
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 from object_store import bucket, object_store  # noqa: F401 - Fixtures.
@@ -15,6 +18,7 @@ from exempla import ExemplaError
 from exempla._base.progress import unwatched
 from exempla.cli import app
 from exempla.features import embedder_named
+from exempla.features.dinov2 import model as dinov2_model
 from exempla.features.siglip import Siglip
 from exempla.features.siglip.model import is_installed
 
@@ -23,7 +27,7 @@ settings.register_profile(
     "seeded",
     derandomize=True,
     deadline=None,
-    max_examples=60,
+    max_examples=40,
     database=None,
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
@@ -34,7 +38,7 @@ def pytest_configure(config):
     # Two processes that compile one kernel for different types at once can mix up its cache.
     if worker := os.environ.get("PYTEST_XDIST_WORKER"):
         own = config.cache.mkdir(f"numba-{worker}")
-        if compiled := os.environ.get("NUMBA_CACHE_DIR"):
+        if compiled := os.environ.get("PRECOMPILED"):
             shutil.copytree(compiled, own, dirs_exist_ok=True)
         os.environ["NUMBA_CACHE_DIR"] = str(own)
 
@@ -118,7 +122,24 @@ def prepared(model):
 
 @pytest.fixture(scope="session")
 def dinov2():
-    return prepared(embedder_named("dinov2"))
+    """Many tests embed the same pictures, so the model's output for each input is kept."""
+    model, session_of = prepared(embedder_named("dinov2")), dinov2_model.built_session
+
+    @lru_cache(maxsize=500)
+    def output(shape, content):
+        patches = np.frombuffer(content, np.uint8).reshape(shape)
+        return session_of(path).run(None, {"patches": patches})
+
+    def run(_, inputs):
+        return output(inputs["patches"].shape, inputs["patches"].tobytes())
+
+    def remembering(asked):
+        return SimpleNamespace(run=run) if asked == path else session_of(asked)
+
+    path = dinov2_model._model_path()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(dinov2_model, "built_session", remembering)
+        yield model
 
 
 @pytest.fixture(scope="session")

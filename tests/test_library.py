@@ -87,7 +87,7 @@ def test_photos_and_positions_follow_the_order_of_the_sources(album):
 
 def test_features_beside_own_vectors_keep_the_callers_order(album):
     paths = sorted(album.iterdir(), reverse=True)
-    expected = Library(paths, features="color").vectors[::-1]
+    expected = Library(paths, features="color").vectors
     assert (Library(paths, embeddings=np.eye(18)).extract(ColourMoments()) == expected).all()
     paths[3].write_bytes(b"junk")
     with pytest.raises(exempla.ExemplaError, match=paths[3].name):

@@ -73,11 +73,12 @@ def test_a_slow_pan_does_not_chain(dinov2):
 def test_a_long_burst_is_one_scene_and_takes_one_place_in_a_summary(dinov2):
     burst = [view("coffee", take, blur=2 * (take % 4 > 0)) for take in range(40)]
     others = [view(name, 0) for name in ("rocket", "chelsea", "brick", "coins", "astronaut")]
-    assert indices(exempla.group_scenes(burst + others))[0] == list(range(40))
-    first, *rest = sorted(photo.index for photo in exempla.summarize(burst + others, 6).exemplars)
+    library = exempla.Library(burst + others)
+    assert indices(library.group_scenes())[0] == list(range(40))
+    first, *rest = sorted(photo.index for photo in library.summarize(6).exemplars)
     assert first in range(0, 40, 4)
     assert rest == [40, 41, 42, 43, 44]
-    assert len(exempla.summarize(burst + others, 9).exemplars) == 9
+    assert len(library.summarize(9).exemplars) == 9
 
 
 WORSE = {

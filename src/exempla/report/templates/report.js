@@ -96,7 +96,9 @@ function addTiles() {
   const from = byId("tiles").children.length;
   const tiles = shown.photos.slice(from, from + TILES_AT_ONCE).map((photo) => {
     const made = tile(photo, navigation.address({ photo: photo.id }));
-    return ["duplicates", "audit"].includes(kind) ? element("figure", {}, made, fileList(photo.files)) : made;
+    return ["duplicates", "audit"].includes(kind)
+      ? element("figure", {}, made, fileList(photo.files))
+      : made;
   });
   byId("tiles").append(...tiles);
   return tiles.length;
