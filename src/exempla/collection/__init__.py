@@ -12,7 +12,7 @@ import numpy as np
 
 from exempla._base.arrays import Floats, Ints, indices_where
 from exempla.collection.feature_cache import FeatureCache
-from exempla.collection.inputs import Input, ThumbnailInput, thumbnail_input
+from exempla.collection.inputs import Input, ThumbnailInput
 from exempla.collection.photo_features import PhotoFeatures
 from exempla.collection.remembered import Remembered
 from exempla.features import Embedder
@@ -29,6 +29,7 @@ class Collection:
 
     photos: list[Photo]
     inputs: Sequence[Input]
+    thumbnail_inputs: tuple[ThumbnailInput, ...]  # One for each input. Subsets share them.
     skipped: tuple[Skipped, ...]
     undated: int  # How many photos were left out for having no date.
     features: PhotoFeatures  # In the photos' order. Empty if the caller gave the vectors.
@@ -64,10 +65,6 @@ class Collection:
     @cached_property
     def truncated(self) -> list[Photo]:
         return [photo for photo in self.photos if photo.truncated]
-
-    @cached_property
-    def thumbnail_inputs(self) -> tuple[ThumbnailInput, ...]:
-        return tuple(map(thumbnail_input, self.inputs))
 
     @cached_property
     def position_of(self) -> dict[bytes, int]:

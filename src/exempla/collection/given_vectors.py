@@ -11,7 +11,7 @@ from exempla._base.arrays import Floats
 from exempla._base.errors import UsageError
 from exempla.collection import Collection
 from exempla.collection.feature_cache import FeatureCache
-from exempla.collection.inputs import Listed
+from exempla.collection.inputs import Listed, thumbnail_input
 from exempla.collection.photo_features import PhotoFeatures
 from exempla.collection.reading import read_selection
 from exempla.collection.scope import Scope
@@ -54,6 +54,7 @@ def collect_with_vectors(
     return Collection(
         photos,
         selection.inputs,
+        tuple(map(thumbnail_input, selection.inputs)),
         skipped,
         selection.undated,
         unread,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from exempla.collection import Collection
 from exempla.collection.dates import completed
 from exempla.collection.feature_cache import FeatureCache
-from exempla.collection.inputs import Listed
+from exempla.collection.inputs import Listed, thumbnail_input
 from exempla.collection.reading import features_in, read_selection
 from exempla.collection.scope import Scope
 from exempla.collection.selection import Selection, select
@@ -40,6 +40,7 @@ def collect(
     return Collection(
         photos,
         selection.inputs,
+        tuple(map(thumbnail_input, selection.inputs)),
         tuple(sorted(set(selection.skipped))),
         selection.undated,
         features,

@@ -19,11 +19,12 @@ def summarize_each_folder(snapshot: Snapshot, summarize: Callable[[Snapshot], Su
     names, numbers = np.unique(np.array(folders_of(collection.photos), object), return_inverse=True)
     offsets, photos = grouped(numbers.astype(np.int32), len(names))
     found: dict[str, Summary] = {}
-    notes = []
+    notes, vectors = [], vector_fields(collection, snapshot.vectors)
     for name, own in zip(names.tolist(), np.split(photos, offsets[1:-1]), strict=True):
         part = collection.subset(own)
         try:
-            found[name] = summarize(Snapshot(part))
+            # A folder's own vector fields have a row for every input, and are not kept.
+            found[name] = replace(summarize(Snapshot(part)), **vectors)
             # What holds of the photos themselves is told once, below.
             own_notes = set(found[name].notes) - set(shared_fields(part)["notes"])
         except NothingToChooseError as error:
@@ -39,6 +40,6 @@ def summarize_each_folder(snapshot: Snapshot, summarize: Callable[[Snapshot], Su
         events=tuple(replace(event, number=number) for number, event in enumerate(events, 1)),
         rejected=frozenset().union(*(at.rejected for at in summaries)),
         kept=frozenset().union(*(at.kept for at in summaries)),
-        **vector_fields(collection, snapshot.vectors),
+        **vectors,
         **shared_fields(collection, notes),
     )
