@@ -9,7 +9,7 @@ from exempla.features.dinov2 import Dinov2
 from exempla.features.keypoints import Keypoints
 from exempla.matching import Links, Pictures, Ranking
 from exempla.matching.evidence import evidence_for, fitted_weights, in_doubt
-from exempla.matching.rotation import Views
+from exempla.matching.rotation import Views, views_of
 from exempla.matching.shortlist import cosines, distinct_pairs, probability, shortlist
 
 _NEIGHBOURS = 12
@@ -42,11 +42,8 @@ class Auto:
     def log_odds(self, pictures: Pictures, pairs: Ints, *, quick: bool = False) -> Floats:
         if not len(pairs):
             return np.empty(0)
-        involved, places = np.unique(pairs, return_inverse=True)
-        views = Views(pictures.subset(involved))
-        return evidence_for(views, places.reshape(-1, 2), with_keypoints=not quick).log_odds(
-            self._weights
-        )
+        evidence = evidence_for(*views_of(pictures, pairs), with_keypoints=not quick)
+        return evidence.log_odds(self._weights)
 
     def ranking(self, query: Pictures, pictures: Pictures, top: int) -> Ranking:
         sideways = query.rotated(np.zeros(2, np.int32), np.array([90, 270]))

@@ -63,3 +63,9 @@ class Views:
         is_open = (maps[:, 2, 2] == 0) & (similarity >= HOPELESS)
         maps[is_open] = verified(self.unrotated, pairs[is_open]).maps
         return np.asarray(maps)
+
+
+def views_of(pictures: Pictures, pairs: Ints) -> tuple[Views, Ints]:
+    """Of only the pictures in these pairs, and the pairs as positions among those."""
+    involved, places = np.unique(pairs, return_inverse=True)
+    return Views(pictures.subset(involved)), places.reshape(-1, 2)

@@ -8,15 +8,6 @@ from exempla._base.text import counted
 from exempla.photos.photo import Photo
 from exempla.results.grouping import Grouping
 
-PROBLEMS = (
-    "leak",
-    "shared scene",
-    "duplicate",
-    "label conflict",
-    "wrong label",
-    "outlier",
-    "bad file",
-)
 COLUMNS = (
     *("problem", "path", "label", "kind", "of", "of_label"),
     *("suggested", "score", "confident", "reason"),
@@ -30,7 +21,7 @@ class Labelled(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    problem: str  # One of `PROBLEMS`.
+    problem: str  # The singular of its field in `Audit`, such as "wrong label".
     path: str
     photo: Photo | None  # None if the file cannot be read.
     label: str = ""
@@ -89,7 +80,7 @@ class Audit(Grouping):
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        """All, in the order of `PROBLEMS`."""
+        """All, in the order of the fields."""
         return (
             *(*self.leaks, *self.shared_scenes, *self.duplicates, *self.label_conflicts),
             *(*self.wrong_labels, *self.outliers, *self.bad_files),

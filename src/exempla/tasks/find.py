@@ -14,7 +14,7 @@ from exempla.results.found import Found
 from exempla.results.group import Group
 from exempla.results.matches import Match
 from exempla.tasks.result_fields import shared_fields
-from exempla.tasks.scene_finder import USUAL_STRICTNESS, NumberedScenes
+from exempla.tasks.scene_finder import USUAL_STRICTNESS, NumberedScenes, SceneFinder
 from exempla.tasks.snapshot import Snapshot
 
 _FIRST_ROUND, _LARGEST_ROUND = 128, 2048  # Photos to embed before the user hears of the best.
@@ -43,12 +43,13 @@ def find(
     """Among the photos that are embedded. Each scene counts once, by its best match."""
     collection, index = snapshot.collection, snapshot.word_index()
     waiting, log_odds = index.waiting, index.log_odds(words)
-    scenes = snapshot.scene_finder(matcher).scenes(USUAL_STRICTNESS, log)
+    finder = snapshot.scene_finder(matcher)
+    scenes = finder.scenes(USUAL_STRICTNESS, log)
     best = np.full(len(scenes), -np.inf, log_odds.dtype)
     np.maximum.at(best, scenes.scene_of, log_odds)
     numbers = np.argsort(-best, kind="stable")[:top]
     numbers = numbers[np.isfinite(best[numbers])]
-    groups = _groups(snapshot, matcher, scenes, numbers.tolist(), log_odds)
+    groups = _groups(finder, scenes, numbers.tolist(), log_odds)
     scored = zip(groups, probability(best[numbers]).tolist(), best[numbers].tolist(), strict=True)
     notes = [f"{counted(waiting, 'photo')} not searched yet."] if waiting else []
     return Found(
@@ -63,14 +64,12 @@ def find(
 
 
 def _groups(
-    snapshot: Snapshot,
-    matcher: str | Matcher,
+    finder: SceneFinder,
     scenes: NumberedScenes,
     numbers: Sequence[int],
     log_odds: Floats,
 ) -> list[Group]:
     """Each is led by the best shot of the takes that match best. The others follow by match."""
-    finder, photos = snapshot.scene_finder(matcher), snapshot.collection.photos
     members = [
         takes[np.argsort(-log_odds[takes], kind="stable")] for takes in map(scenes.members, numbers)
     ]
@@ -82,14 +81,8 @@ def _groups(
             takes = takes[~is_rejected]
         return np.asarray(np.sort(takes[log_odds[takes] >= log_odds[takes[0]] - _AS_GOOD]))
 
-    def group(takes: Ints, lead: int) -> Group:
-        takes = takes[np.argsort(takes != lead, kind="stable")]
-        pairs = zip(takes.tolist(), finder.original_of[takes].tolist(), strict=True)
-        return Group(
-            tuple(photos[at] for at in takes.tolist()),
-            {photos[at]: photos[original] for at, original in pairs if at != original},
-            kinds=finder.roll.other_kinds(takes),
-        )
-
     ranked = finder.judge.ranked(list(map(rivals, members)), scenes.verdicts, closely=False)
-    return [group(takes, each.photos[0]) for takes, each in zip(members, ranked, strict=True)]
+    return [
+        finder.group_of(takes[np.argsort(takes != each.photos[0], kind="stable")])
+        for takes, each in zip(members, ranked, strict=True)
+    ]

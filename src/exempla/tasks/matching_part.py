@@ -14,17 +14,13 @@ _SURE = 4  # Log odds, from which a photo counts in full.
 _LEAST_RELEVANCE = 0.1
 
 
-class NoMatchError(NoPhotosError):
-    """The words match no photo."""
-
-
 def matching_part(
     collection: Collection, words: str, log_odds: Floats, also: Sequence[int] = ()
 ) -> Collection:
     """The photos whose (n_photos,) `log_odds` are positive, and `also` those with these indices."""
     if not (is_match := log_odds > 0).any():
         among = counted(len(log_odds), "photo")
-        raise NoMatchError(f"Found no match for “{printable(words)}” among {among}.")
+        raise NoPhotosError(f"Found no match for “{printable(words)}” among {among}.")
     photos = indices_where(is_match | np.isin(collection.indices, also))
     relevance = np.clip(log_odds[photos] / _SURE, _LEAST_RELEVANCE, 1)
     return replace(collection.subset(photos), about=words, relevance=relevance)

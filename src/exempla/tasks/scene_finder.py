@@ -1,6 +1,7 @@
 """Find a collection's scenes at any strictness, and apply the user's splits and merges."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
@@ -44,6 +45,16 @@ class SceneFinder:
         self.links = cache(self._new_links)
         self.partition = lru_cache(maxsize=16)(self._new_partition)
         self.scenes = lru_cache(maxsize=4)(self._new_scenes)
+
+    def group_of(self, takes: Ints) -> Group:
+        """These photos in this order, with their copies and kinds."""
+        photos = self.collection.photos
+        pairs = zip(takes.tolist(), self.original_of[takes].tolist(), strict=True)
+        return Group(
+            tuple(photos[at] for at in takes.tolist()),
+            {photos[at]: photos[original] for at, original in pairs if at != original},
+            kinds=self.roll.other_kinds(takes),
+        )
 
     def _new_links(self) -> Links:
         self.collection.cache.progress("Finding neighbours")
@@ -132,7 +143,7 @@ class NumberedScenes:
         return int(self.holding(~self.verdicts.rejected).sum() + kept.sum() - kept[leaders].sum())
 
     def groups(self, numbers: Sequence[int]) -> list[Group]:
-        photos, original_of = self._finder.collection.photos, self._finder.original_of
+        photos = self._finder.collection.photos
         related = {number: self._related(number) for number in numbers}
         wanted = sorted({*numbers}.union(*related.values()))
         scenes = list(map(self.members, wanted))
@@ -140,14 +151,8 @@ class NumberedScenes:
 
         def group(number: int) -> Group:
             takes, reason = ranked[number]
-            pairs = zip(takes.tolist(), original_of[takes].tolist(), strict=True)
-            return Group(
-                tuple(photos[at] for at in takes.tolist()),
-                {photos[at]: photos[original] for at, original in pairs if at != original},
-                reason=reason,
-                related=tuple(photos[ranked[other].photos[0]] for other in related[number]),
-                kinds=self._finder.roll.other_kinds(takes),
-            )
+            others = tuple(photos[ranked[other].photos[0]] for other in related[number])
+            return replace(self._finder.group_of(takes), reason=reason, related=others)
 
         return list(map(group, numbers))
 

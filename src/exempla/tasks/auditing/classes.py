@@ -15,10 +15,15 @@ _EXEMPLARS, _SAMPLED = 5, 300
 _LEAST_SHARE, _MOST_CONFUSIONS = 0.02, 20
 
 
+def class_members(labels: Ints) -> list[Ints]:
+    """For each label from 0, its photos. Those with -1 have none."""
+    offsets, order = grouped(1 + labels, int(labels.max()) + 2)
+    return np.split(order, offsets[1:-1])[1:]
+
+
 def class_exemplars(vectors: Floats, labels: Ints, is_sound: Mask) -> Iterator[Ints]:
     """For each label from 0, a few of its sound photos, those of the largest groups first."""
-    offsets, order = grouped(1 + labels, int(labels.max()) + 2)
-    for members in np.split(order, offsets[1:-1])[1:]:
+    for members in class_members(labels):
         members = members[is_sound[members]] if is_sound[members].any() else members
         sample = members[:: 1 + len(members) // _SAMPLED]
         problem = Problem.of(space_of(vectors[sample]))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exempla._base.arrays import Floats, Ints, Mask
-from exempla.cluster.graph import grouped
+from exempla.tasks.auditing.classes import class_members
 from exempla.tasks.auditing.votes import Neighbours
 
 _SAMPLED = 2000  # Of a class, for its centre.
@@ -28,8 +28,7 @@ def remoteness(
     is_there = neighbours.photos >= 0
     near = neighbours.distances.sum(axis=1, where=is_there) / is_there.sum(axis=1).clip(1)
     central = near.copy()
-    offsets, order = grouped(1 + classes, int(classes.max()) + 2)
-    for members in np.split(order, offsets[1:-1])[1:]:
+    for members in class_members(classes):
         if len(members) >= _FEWEST:
             centre = vectors[members[:: 1 + len(members) // _SAMPLED]].mean(axis=0)
             for rows in np.array_split(members, 1 + len(members) // _AT_ONCE):

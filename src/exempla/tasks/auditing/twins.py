@@ -14,7 +14,7 @@ from exempla.features import with_byproducts
 from exempla.features.dinov2 import Dinov2
 from exempla.matching.auto import Auto
 from exempla.matching.evidence import PROVEN
-from exempla.matching.rotation import Views
+from exempla.matching.rotation import Views, views_of
 from exempla.matching.shortlist import cosines, distinct_pairs
 from exempla.tasks.auditing.votes import Neighbours
 from exempla.tasks.duplicates import may_be_edits
@@ -116,7 +116,7 @@ def _edits(features: PhotoFeatures, pairs: Ints) -> Ints:
     """Those of the pairs that are an edit, each with its source first."""
     if not len(pairs):
         return pairs
-    pairs = pairs[may_be_edits(*_views_of(features, pairs))]
+    pairs = pairs[may_be_edits(*views_of(features, pairs))]
     leads = features.in_order(pairs, features.measure_pairs(EDITS, pairs)) == 1
     return np.asarray(np.where(leads[:, :1], pairs, pairs[:, ::-1])[leads.any(axis=1)])
 
@@ -125,14 +125,8 @@ def _overlaid(features: PhotoFeatures, pairs: Ints) -> Ints:
     """The pairs that agree when laid on each other, as after tilting, blurring or a watermark."""
     if not len(pairs):
         return pairs
-    views, places = _views_of(features, pairs)
+    views, places = views_of(features, pairs)
     return _same_scene(features, pairs[views.best_overlaps(places)[1].agreement >= PROVEN])
-
-
-def _views_of(features: PhotoFeatures, pairs: Ints) -> tuple[Views, Ints]:
-    """Of only the pictures in these pairs, and the pairs as positions among those."""
-    involved, places = np.unique(pairs, return_inverse=True)
-    return Views(features.subset(involved)), places.reshape(-1, 2)
 
 
 def _same_scene(features: PhotoFeatures, pairs: Ints) -> Ints:
